@@ -1,0 +1,104 @@
+#include "base/array.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace stela {
+namespace {
+
+/// Transposes in square blocks, so that both sides stay in the cache.
+template <size_t EntryBytes>
+void transpose_entries(const Array& from, const Array& to) {
+  constexpr size_t block = 16;
+  const size_t rows = from.rows();
+  const size_t cols = from.cols();
+  const std::byte* source = from.data();
+  std::byte* target = to.data();
+  for (size_t left = 0; left < cols; left += block) {
+    for (size_t top = 0; top < rows; top += block) {
+      for (size_t row = top; row < std::min(top + block, rows); ++row) {
+        for (size_t col = left; col < std::min(left + block, cols); ++col) {
+          std::memcpy(target + (row * cols + col) * EntryBytes,
+                      source + (col * rows + row) * EntryBytes, EntryBytes);
+        }
+      }
+    }
+  }
+}
+
+size_t entry_bytes(Layout layout) {
+  layout.rows = 1;
+  return layout.column_bytes();
+}
+
+}  // namespace
+
+std::string Layout::shape() const { return fmt::format("{}×{}", rows, cols); }
+
+std::string Layout::type() const {
+  return fmt::format("{}{}", complex ? "complex" : "float", 8 * entry_bytes(*this));
+}
+
+Array::Array(const Layout& layout) : layout_(layout) {
+  require_memory(static_cast<double>(layout.rows) * static_cast<double>(layout.cols) *
+                     static_cast<double>(entry_bytes(layout)),
+                 fmt::format("a {} matrix", layout.shape()));
+  storage_ = allocate(layout.bytes());
+}
+
+Array::Array(const Layout& layout, std::shared_ptr<std::byte> storage)
+    : layout_(layout), storage_(std::move(storage)) {}
+
+Array Array::borrow(const Layout& layout, const void* entries) {
+  auto* bytes = static_cast<std::byte*>(const_cast<void*>(entries));
+  return {layout, std::shared_ptr<std::byte>(std::shared_ptr<void>(), bytes)};
+}
+
+Array Array::zeros(const Layout& layout) {
+  Array array(layout);
+  std::memset(array.data(), 0, layout.bytes());
+  return array;
+}
+
+Array Array::columns(size_t first, size_t count) const {
+  if (!*this) return {};
+  Layout part = layout_;
+  part.cols = count;
+  return {part, std::shared_ptr<std::byte>(storage_, data() + first * layout_.column_bytes())};
+}
+
+Array Array::as(Precision precision, bool complex) const {
+  const Layout wanted{rows(), cols(), complex, precision};
+  if (!*this || wanted == layout_) return *this;
+  if (layout_.complex && !complex) throw Error("complex data where only real data is supported");
+  const size_t step = wanted.group() / layout_.group();
+  Array result = step == 1 ? Array(wanted) : zeros(wanted);
+  visit([&](auto from) {
+    result.visit([&]<class To>(View<To> to) {
+      for (size_t i = 0; i < from.rows * from.cols; ++i) {
+        to.data[i * step] = static_cast<To>(from.data[i]);
+      }
+    });
+  });
+  return result;
+}
+
+Array Array::clone() const {
+  Array result(layout_);
+  std::memcpy(result.data(), data(), layout_.bytes());
+  return result;
+}
+
+Array Array::transposed() const {
+  Array result(Layout{cols(), rows(), complex(), precision()});
+  constexpr std::array by_size{transpose_entries<4>, transpose_entries<8>, transpose_entries<16>};
+  by_size.at(entry_bytes(layout_) / 8)(*this, result);
+  return result;
+}
+
+}  // namespace stela

@@ -1,0 +1,7 @@
+#include "base/version.hpp"
+
+namespace stela {
+
+std::string_view version() { return STELA_VERSION; }
+
+}  // namespace stela

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "io/model.hpp"
+#include "linalg/dictionary.hpp"
+#include "solvers/method.hpp"
+
+namespace stela {
+
+/// The names of the registered networks.
+std::vector<std::string> network_names();
+
+/// Throws an Error unless the model names a network and holds exactly its parameters, finite and
+/// of the right sizes.
+void check_model(const Model& model);
+
+/// A row of parameters for each layer, with ‖W₂ − (I − W₁A)‖ for networks that have a W₂.
+std::vector<Record> describe_layers(const Model& model);
+
+/// Binds a model to a dictionary, to run in `precision`. Throws an Error if they do not fit.
+std::unique_ptr<Method> make_network_method(const Model& model, const Dictionary& dictionary,
+                                            Precision precision);
+
+}  // namespace stela
