@@ -9,9 +9,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # so that the library links into Python and MEX modules
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${STELA_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${STELA_WERROR}>:-Werror>
+  -fno-math-errno -fno-semantic-interposition -ffunction-sections $<$<CONFIG:>:-O2>)
+# A tool that loads only the libraries it calls starts sooner.
+add_link_options(LINKER:--as-needed,--gc-sections)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
