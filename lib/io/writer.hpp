@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/input.hpp"
+#include "io/output.hpp"
+
+namespace stela {
+
+/// Writes matrices one after another: any number to a bundle (.npz, .mat), and exactly one, whose
+/// name is ignored, to the other formats. Only .npy and .npz are streamed; the other formats hold
+/// a matrix in memory until its last column arrives.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+
+  /// Starts a matrix, whose columns then arrive in order through append(). With `one_dimensional`,
+  /// NumPy sees a single column as a 1-D array.
+  virtual void begin(const std::string& name, const Layout& layout, bool one_dimensional) = 0;
+  /// The next columns, with the rows and type that begin() announced.
+  virtual void append(const Array& columns) = 0;
+  /// Passes on an array of an input unchanged. False if this format cannot hold it, as with a
+  /// MATLAB struct.
+  virtual bool pass_on(const Member& member);
+  /// Records the stages if this is a bundle, and commits the output.
+  virtual void finish(const std::vector<Record>& stages) = 0;
+
+  void write(const std::string& name, const Array& matrix);
+  /// Copies block by block.
+  void write(const std::string& name, const Reader& matrix);
+};
+
+/// `output` must outlive the writer. Refuses to send binary to a terminal, so make the writer
+/// before the long work; it writes nothing until the first matrix.
+std::unique_ptr<Writer> make_writer(Output& output, Format format);
+
+}  // namespace stela
