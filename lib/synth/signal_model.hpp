@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/record.hpp"
+
+namespace stela {
+
+/// A setting that each signal draws uniformly between two bounds, which may be equal.
+struct Range {
+  double low;
+  double high;
+
+  Range(double value) : Range(value, value) {}
+  Range(double from, double to) : low(from), high(to) {}
+  bool operator==(const Range&) const = default;
+};
+
+/// The law of the nonzero entries. For complex signals, `gaussian` is circular with unit variance,
+/// `sign` has modulus 1 and a uniform phase, and `positive` stays real.
+enum class Amplitude {
+  gaussian,
+  sign,     ///< ±1
+  positive  ///< the modulus of a Gaussian
+};
+
+/// The names of the Amplitude values, in their order.
+std::vector<std::string> amplitude_names();
+
+/// How synthetic signals and their noise are drawn.
+struct SignalModel {
+  Range sparsity = 0.1;                                 ///< the probability of a nonzero entry
+  std::optional<std::size_t> nonzeros = std::nullopt;   ///< an exact count, in place of `sparsity`
+  Range snr = std::numeric_limits<double>::infinity();  ///< in dB, for each signal
+  Amplitude amplitude = Amplitude::gaussian;
+
+  bool operator==(const SignalModel&) const = default;
+};
+
+/// The fields `sparsity` or `nonzeros`, `snr` and `amplitude`. A true range is text, "10:40".
+Record to_record(const SignalModel& model);
+/// The inverse of to_record. Other fields are ignored, and missing ones keep their defaults.
+SignalModel signal_model_from(const Record& record);
+
+/// Reads "20", "inf" or "10:40". Throws a UsageError for anything else.
+Range parse_range(std::string_view text);
+
+}  // namespace stela
