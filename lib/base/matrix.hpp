@@ -63,6 +63,12 @@ class Matrix {
 
   /// Becomes a matrix of zeros, keeping its storage if that is large enough.
   void reset(size_t rows, size_t cols) {
+    reshape(rows, cols);
+    std::fill_n(view_.data, view_.stride * cols, T{});
+  }
+
+  /// As reset(), but leaves the entries and the padding for a kernel to write.
+  void reshape(size_t rows, size_t cols) {
     const size_t size = padded<T>(rows) * cols;
     if (!storage_ || size > capacity_) {
       require_memory(static_cast<double>(rows) * static_cast<double>(cols) * sizeof(T),
@@ -71,7 +77,6 @@ class Matrix {
       capacity_ = size;
     }
     view_ = {reinterpret_cast<T*>(storage_.get()), rows, cols, padded<T>(rows)};
-    std::fill_n(view_.data, size, T{});
   }
 
   size_t rows() const { return view_.rows; }

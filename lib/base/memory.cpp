@@ -65,7 +65,7 @@ void FreeMemory::operator()(void* memory) const { std::free(memory); }
 
 std::unique_ptr<std::byte, FreeMemory> allocate(std::size_t bytes) {
   // Huge pages save most of the page faults and TLB misses of a large matrix.
-  const bool huge = bytes >= kHugePage / 4;
+  const bool huge = bytes >= kHugePage * 3 / 8;
   const std::size_t alignment = huge ? kHugePage : kAlignment;
   const std::size_t rounded = (bytes / alignment + 1) * alignment;
   void* memory = std::aligned_alloc(alignment, rounded);

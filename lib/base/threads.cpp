@@ -45,7 +45,7 @@ class Pool {
 
   /// False, with nothing run, if the pool is busy.
   bool try_run(size_t count, const Task& task) {
-    if (busy_.exchange(true)) return false;
+    if (busy_ || busy_.exchange(true)) return false;
     if (wanted_ != threads() - 1) resize(threads() - 1);
     task_ = &task;
     count_ = failed_at_ = count;

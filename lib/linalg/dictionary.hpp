@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/array.hpp"
+#include "linalg/factor.hpp"
 #include "linalg/packed.hpp"
 
 namespace stela {
@@ -21,8 +22,8 @@ struct Svd {
 /// It is a handle: copies share the results.
 ///
 /// Complex data is embedded in the reals: a coefficient is a group of two reals, and A becomes the
-/// 2M×2N real matrix that acts on them, whose transpose is the embedding of Aᴴ. Every matrix that
-/// this class returns, except array(), is embedded.
+/// 2M×2N real matrix that acts on them, whose transpose is the embedding of Aᴴ. An Array that
+/// this class returns is plain; every other matrix is embedded.
 class Dictionary {
  public:
   /// `complex_signals` lets a real A act on complex signals.
@@ -30,6 +31,8 @@ class Dictionary {
 
   /// A as the user gave it.
   const Array& array() const;
+  /// A in float64.
+  const Array& entries() const;
   size_t rows() const { return array().rows(); }
   size_t cols() const { return array().cols(); }
   /// Reals in a coefficient: 1, or 2 if A or the signals are complex.
@@ -45,7 +48,9 @@ class Dictionary {
   /// AᵀA.
   const Matrix<double>& gram() const;
   /// The true pseudoinverse, with a rank cut-off that follows the precision of array().
-  const Matrix<double>& pinv() const;
+  const Array& pinv() const;
+  /// The SVD cut at that rank: plain and computed anew, or embedded and kept.
+  Factors factors() const;
   const Svd& svd() const;
   /// ‖A‖₂.
   double spectral_norm() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "linalg/sparse.hpp"
 
 namespace stela {
 
@@ -13,8 +14,16 @@ template <class T>
 class PackedMatrix {
  public:
   PackedMatrix() = default;
-  explicit PackedMatrix(View<const double> matrix, Transpose transpose = Transpose::no);
-  explicit PackedMatrix(View<const float> matrix, Transpose transpose = Transpose::no);
+  explicit PackedMatrix(View<const double> matrix, Transpose transpose = Transpose::no) {
+    assign(matrix, transpose);
+  }
+  explicit PackedMatrix(View<const float> matrix, Transpose transpose = Transpose::no) {
+    assign(matrix, transpose);
+  }
+
+  /// Packs another matrix, keeping the storage.
+  template <class From>
+  void assign(View<const From> matrix, Transpose transpose);
 
   size_t rows() const { return rows_; }
   size_t cols() const { return cols_; }
@@ -22,6 +31,11 @@ class PackedMatrix {
   /// out = this·in + weight·base, where `base` may be absent or `out` itself. Zeros of `in` are
   /// skipped when that pays. All three are padded as Matrix is.
   void multiply(View<const T> in, View<T> out, View<const T> base = {}, T weight = 1) const;
+  void multiply(const SparseColumns<T>& in, View<T> out, View<const T> base = {},
+                T weight = 1) const;
+
+  /// out += thisᵀ·in, at the entries that `where` lists and no others.
+  void add_transposed_at(const SparseColumns<T>& where, View<const T> in, View<T> out) const;
 
  private:
   size_t rows_ = 0;

@@ -15,12 +15,25 @@ struct Vectors {
   static T dot(In x, In y);
   /// out = a·x + b·y
   static void combine(T a, In x, T b, In y, Out out);
+  /// out = x + step·(y − x)
+  static void interpolate(In x, In y, T step, Out out);
   /// out = x ⊙ y
   static void multiply(In x, In y, Out out);
   /// The sum of the coefficients' moduli.
   static T l1_norm(In x, std::size_t group);
   /// The largest modulus of a coefficient.
   static T max_norm(In x, std::size_t group);
+  /// For each real, the modulus of its coefficient.
+  static void moduli(In x, std::size_t group, Out out);
+  /// For each entry, how many entries of x are larger. `out` is not x.
+  static void count_larger(In x, Out out);
+
+  /// A quadratic along the line from x to y, given its gradients at both.
+  struct Parabola {
+    T slope;      ///< (y − x)·gradient_x
+    T curvature;  ///< (y − x)·(gradient_y − gradient_x)
+  };
+  static Parabola parabola(In x, In gradient_x, In y, In gradient_y);
 };
 
 }  // namespace stela

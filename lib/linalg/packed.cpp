@@ -1,0 +1,238 @@
+#include "linalg/packed.hpp"
+
+#include "base/threads.hpp"
+#include "linalg/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/packed.cpp"
+#include <hwy/foreach_target.h>
+
+#include "linalg/lanes-inl.hpp"
+
+#ifndef STELA_PACKED_COMMON
+#define STELA_PACKED_COMMON
+namespace stela {
+namespace {
+
+/// Rows in a panel. A panel stores its part of each column in turn, so a product streams it.
+template <class T>
+constexpr size_t kPanelRows = 4 * kAlignment / sizeof(T);
+
+/// One product, over some of the panels.
+template <class T>
+struct Product {
+  View<const T> panels;
+  size_t first_panel;
+  size_t end_panel;
+  View<T> out;
+  View<const T> base;
+  T weight;
+};
+
+}  // namespace
+}  // namespace stela
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace stela::HWY_NAMESPACE {
+
+/// Sums for `Height` vectors of rows and `Width` signals, small enough to stay in registers.
+template <class T, size_t Height, size_t Width>
+class Block {
+ public:
+  HWY_INLINE Block() {
+#pragma GCC unroll 24
+    for (auto& sum : sums_) sum = hn::Zero(Tag<T>());
+  }
+
+  /// Adds a piece of a column, times factors[signal·stride] for each signal.
+  HWY_INLINE void add(const T* column, const T* factors, size_t stride) {
+#pragma GCC unroll 6
+    for (size_t signal = 0; signal < Width; ++signal) {
+      const auto factor = hn::Set(Tag<T>(), factors[signal * stride]);
+#pragma GCC unroll 8
+      for (size_t v = 0; v < Height; ++v) {
+        auto& sum = sums_[signal * Height + v];
+        sum = hn::MulAdd(hn::Load(Tag<T>(), column + v * kLanes<T>), factor, sum);
+      }
+    }
+  }
+
+  HWY_INLINE void store(const Product<T>& product, size_t top, size_t left) const {
+    const Tag<T> d;
+    const View<T> out = product.out;
+    const View<const T> base = product.base;
+    const auto weight = hn::Set(d, product.weight);
+#pragma GCC unroll 24
+    for (size_t i = 0; i < Height * Width; ++i) {
+      const size_t row = top + i % Height * kLanes<T>;
+      const size_t col = left + i / Height;
+      if (row >= padded<T>(out.rows)) continue;
+      const auto sum =
+          base.data ? hn::MulAdd(weight, hn::Load(d, &base(row, col)), sums_[i]) : sums_[i];
+      hn::Store(sum, d, &out(row, col));
+    }
+  }
+
+ private:
+  hn::Vec<Tag<T>> sums_[Height * Width];
+};
+
+/// Takes signals `Width` at a time from `left` on, and returns the first that is left over.
+template <class T, size_t Width>
+size_t multiply_signals(const Product<T>& product, size_t panel, View<const T> in, size_t left) {
+  constexpr size_t height =
+      sizeof(T) * kLanes<T> == 64 || Width < 4 ? 4 : 2;  // 32 registers, or 16
+  for (; left + Width <= in.cols; left += Width) {
+    for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
+      const size_t top = panel * kPanelRows<T> + row;
+      if (top >= padded<T>(product.out.rows)) break;
+      const T* column = &product.panels(row, panel);
+      Block<T, height, Width> block;
+      for (size_t k = 0; k < in.rows; ++k)
+        block.add(column + k * kPanelRows<T>, &in(k, left), in.stride);
+      block.store(product, top, left);
+    }
+  }
+  return left;
+}
+
+template <class T>
+void multiply_dense(const Product<T>& product, View<const T> in) {
+  for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
+    size_t left = multiply_signals<T, 6>(product, panel, in, 0);
+    left = multiply_signals<T, 4>(product, panel, in, left);
+    left = multiply_signals<T, 2>(product, panel, in, left);
+    multiply_signals<T, 1>(product, panel, in, left);
+  }
+}
+
+template <class T>
+void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in) {
+  constexpr size_t height = std::min<size_t>(8, kPanelRows<T> / kLanes<T>);
+  for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
+    for (size_t col = 0; col < in.cols(); ++col) {
+      const auto indices = in.indices(col);
+      const T* values = in.values(col).data();
+      for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
+        const T* columns = &product.panels(row, panel);
+        Block<T, height, 1> block;
+        for (size_t k = 0; k < indices.size(); ++k)
+          block.add(columns + indices[k] * kPanelRows<T>, values + k, 0);
+        block.store(product, panel * kPanelRows<T> + row, col);
+      }
+    }
+  }
+}
+
+template <class T>
+void add_transposed_at(View<const T> panels, const SparseColumns<T>& where, View<const T> in,
+                       View<T> out) {
+  const Tag<T> d;
+  const size_t rows = padded<T>(in.rows);
+  for (size_t col = 0; col < in.cols; ++col) {
+    for (const size_t index : where.indices(col)) {
+      auto sum = hn::Zero(d);
+      for (size_t top = 0; top < rows; top += kPanelRows<T>) {
+        const T* column = &panels(index * kPanelRows<T>, top / kPanelRows<T>);
+        const T* part = &in(top, col);
+        auto partial = hn::Zero(d);
+#pragma GCC unroll 8
+        for (size_t row = 0; row < kPanelRows<T>; row += kLanes<T>) {
+          if (top + row < rows)
+            partial = hn::MulAdd(hn::Load(d, column + row), hn::Load(d, part + row), partial);
+        }
+        sum = hn::Add(sum, partial);
+      }
+      out(index, col) += sum_of(sum);
+    }
+  }
+}
+
+}  // namespace stela::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stela {
+namespace {
+
+constexpr size_t kWorthSharing = 1 << 18;  // entries of a matrix
+
+/// Runs task(first, count) over the panels, on several threads if the matrix is large.
+template <class T, class Task>
+void over_panels(const Matrix<T>& panels, const Task& task) {
+  if (panels.rows() * panels.cols() <= kWorthSharing) return task(0, panels.cols());
+  parallel_blocks(panels.cols(), divide_up(kWorthSharing / 4, panels.rows()), std::cref(task));
+}
+
+/// A sparse product loads a vector for each multiplication, so it pays below a third or so.
+template <class T>
+bool looks_sparse(View<const T> in) {
+  const auto sample = in.column(in.cols / 2);
+  return 3 * static_cast<size_t>(std::count(sample.begin(), sample.end(), T{})) > 2 * in.rows;
+}
+
+}  // namespace
+
+template <class T>
+template <class From>
+void PackedMatrix<T>::assign(View<const From> matrix, Transpose transpose) {
+  const bool flip = transpose == Transpose::yes;
+  rows_ = flip ? matrix.cols : matrix.rows;
+  cols_ = flip ? matrix.rows : matrix.cols;
+  panels_.reshape(cols_ * kPanelRows<T>, divide_up(rows_, kPanelRows<T>));
+  over_panels(panels_, [&](size_t first, size_t count) {
+    for (size_t panel = first; panel < first + count; ++panel) {
+      const size_t top = panel * kPanelRows<T>;
+      const size_t height = std::min(kPanelRows<T>, rows_ - top);
+      for (size_t col = 0; col < cols_; ++col) {
+        T* piece = &panels_(col * kPanelRows<T>, panel);
+        if (flip) {
+          for (size_t row = 0; row < height; ++row)
+            piece[row] = static_cast<T>(matrix(col, top + row));
+        } else {
+          std::copy_n(&matrix(top, col), height, piece);
+        }
+        std::fill(piece + height, piece + kPanelRows<T>, T{});
+      }
+    }
+  });
+}
+
+template <class T>
+void PackedMatrix<T>::multiply(View<const T> in, View<T> out, View<const T> base, T weight) const {
+  if (in.cols == 0) return;
+  if (looks_sparse(in)) {
+    thread_local SparseColumns<T> entries;
+    entries.reshape(in.rows, in.cols);
+    for (size_t col = 0; col < in.cols; ++col) entries.gather(col, in.column(col));
+    return multiply(entries, out, base, weight);
+  }
+  over_panels(panels_, [&](size_t first, size_t count) {
+    STELA_DISPATCH(multiply_dense<T>)({panels_, first, first + count, out, base, weight}, in);
+  });
+}
+
+template <class T>
+void PackedMatrix<T>::multiply(const SparseColumns<T>& in, View<T> out, View<const T> base,
+                               T weight) const {
+  over_panels(panels_, [&](size_t first, size_t count) {
+    STELA_DISPATCH(multiply_sparse<T>)({panels_, first, first + count, out, base, weight}, in);
+  });
+}
+
+template <class T>
+void PackedMatrix<T>::add_transposed_at(const SparseColumns<T>& where, View<const T> in,
+                                        View<T> out) const {
+  STELA_DISPATCH(add_transposed_at<T>)(panels_, where, in, out);
+}
+
+template class PackedMatrix<float>;
+template class PackedMatrix<double>;
+template void PackedMatrix<float>::assign(View<const float>, Transpose);
+template void PackedMatrix<float>::assign(View<const double>, Transpose);
+template void PackedMatrix<double>::assign(View<const float>, Transpose);
+template void PackedMatrix<double>::assign(View<const double>, Transpose);
+
+}  // namespace stela
+#endif

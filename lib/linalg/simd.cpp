@@ -1,0 +1,59 @@
+#include "linalg/simd.hpp"
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <cstdlib>
+
+#include "base/error.hpp"
+
+namespace stela {
+namespace {
+
+std::atomic<std::size_t> chosen_index = 0;
+
+std::string name_of(std::int64_t target) {
+  std::string name = hwy::TargetName(target);
+  std::transform(name.begin(), name.end(), name.begin(),
+                 [](unsigned char letter) { return std::tolower(letter); });
+  return name;
+}
+
+const std::vector<std::int64_t>& available_targets() {
+  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  return targets;
+}
+
+}  // namespace
+
+std::vector<std::string> simd_targets() {
+  std::vector<std::string> names;
+  for (const std::int64_t target : available_targets()) names.push_back(name_of(target));
+  return names;
+}
+
+void use_simd_target(const std::string& name) {
+  std::string known;
+  for (const std::int64_t target : available_targets()) {
+    if (name_of(target) == name) {
+      hwy::ChosenTarget choice;
+      choice.Update(target);
+      chosen_index = choice.GetIndex();
+      return;
+    }
+    known += " " + name_of(target);
+  }
+  throw Error("STELA_SIMD is " + name + " but this CPU has:" + known);
+}
+
+std::size_t simd_index() {
+  if (chosen_index.load(std::memory_order_relaxed) == 0) {
+    const char* asked = std::getenv("STELA_SIMD");
+    use_simd_target(asked != nullptr && *asked != '\0' ? asked : simd_targets().front());
+  }
+  return chosen_index.load(std::memory_order_relaxed);
+}
+
+}  // namespace stela

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/matrix.hpp"
+
+namespace stela {
+
+/// For each signal of a tile, a list of some of its entries.
+template <class T>
+class SparseColumns {
+ public:
+  /// As wide as T, so that one SIMD mask serves indices and values.
+  using Index = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+  /// Makes room for `cols` lists of up to `rows` entries, which gather() then fills.
+  void reshape(size_t rows, size_t cols);
+
+  /// Lists the coefficients of the padded column x whose modulus exceeds `cut`.
+  void gather(size_t col, std::span<const T> x, T cut = 0, size_t group = 1);
+
+  size_t cols() const { return counts_.size(); }
+  std::span<const Index> indices(size_t col) const {
+    return indices_.column(col).first(counts_[col]);
+  }
+  /// Padded like a column of a Matrix.
+  std::span<const T> values(size_t col) const { return values_.column(col).first(counts_[col]); }
+  std::span<T> values(size_t col) { return values_.column(col).first(counts_[col]); }
+
+ private:
+  std::vector<size_t> counts_;
+  Matrix<Index> indices_;
+  Matrix<T> values_;
+};
+
+}  // namespace stela

@@ -1,0 +1,175 @@
+#include "linalg/vectors.hpp"
+
+#include "linalg/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/vectors.cpp"
+#include <hwy/foreach_target.h>
+
+#include "linalg/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace stela::HWY_NAMESPACE {
+
+/// Σ term(i) over the vectors of a column, in four chains to hide the latency of the additions.
+template <class T, class Accumulate>
+HWY_INLINE T sum_over(size_t count, Accumulate accumulate) {
+  auto a = hn::Zero(Tag<T>());
+  auto b = a;
+  auto c = a;
+  auto e = a;
+  size_t i = 0;
+  for (; i + 3 * kLanes<T> < count; i += 4 * kLanes<T>) {
+    a = accumulate(i, a);
+    b = accumulate(i + kLanes<T>, b);
+    c = accumulate(i + 2 * kLanes<T>, c);
+    e = accumulate(i + 3 * kLanes<T>, e);
+  }
+  for (; i < count; i += kLanes<T>) a = accumulate(i, a);
+  return sum_of(hn::Add(hn::Add(a, b), hn::Add(c, e)));
+}
+
+/// out[i] = value(i) for each vector of a column and its padding.
+template <class T, class Value>
+HWY_INLINE void store_each(std::span<T> out, Value value) {
+  const size_t count = padded<T>(out.size());
+  for (size_t i = 0; i < count; i += kLanes<T>) hn::Store(value(i), Tag<T>(), out.data() + i);
+}
+
+template <class T>
+HWY_INLINE auto at(const T* x, size_t i) {
+  return hn::Load(Tag<T>(), x + i);
+}
+
+template <class T>
+T dot(const T* x, const T* y, size_t count) {
+  return sum_over<T>(
+      count, [=](size_t i, auto sum) HWY_ATTR { return hn::MulAdd(at(x, i), at(y, i), sum); });
+}
+
+template <class T>
+void combine(T a, const T* x, T b, const T* y, std::span<T> out) {
+  const Tag<T> d;
+  store_each(out, [=](size_t i) HWY_ATTR {
+    return hn::MulAdd(hn::Set(d, a), at(x, i), hn::Mul(hn::Set(d, b), at(y, i)));
+  });
+}
+
+template <class T>
+void interpolate(const T* x, const T* y, T step, std::span<T> out) {
+  store_each(out, [=](size_t i) HWY_ATTR {
+    return hn::MulAdd(hn::Set(Tag<T>(), step), hn::Sub(at(y, i), at(x, i)), at(x, i));
+  });
+}
+
+template <class T>
+void multiply(const T* x, const T* y, std::span<T> out) {
+  store_each(out, [=](size_t i) HWY_ATTR { return hn::Mul(at(x, i), at(y, i)); });
+}
+
+template <class T>
+void moduli(const T* x, size_t group, std::span<T> out) {
+  store_each(out, [=](size_t i) HWY_ATTR { return load_moduli(x, i, group); });
+}
+
+template <class T>
+T l1_norm(const T* x, size_t count, size_t group) {
+  const T sum = sum_over<T>(
+      count, [=](size_t i, auto part) HWY_ATTR { return hn::Add(part, load_moduli(x, i, group)); });
+  return sum / static_cast<T>(group);
+}
+
+template <class T>
+T max_norm(const T* x, size_t count, size_t group) {
+  auto largest = hn::Zero(Tag<T>());
+  for (size_t i = 0; i < count; i += kLanes<T>)
+    largest = hn::Max(largest, load_moduli(x, i, group));
+  return hn::GetLane(hn::MaxOfLanes(Tag<T>(), largest));
+}
+
+// Quadratic, but branch-free, and on the few entries above a threshold faster than any sort.
+template <class T>
+void count_larger(const T* x, std::span<T> out) {
+  const Tag<T> d;
+  const hn::RebindToSigned<Tag<T>> whole;
+  store_each(out, [=](size_t i) HWY_ATTR {
+    const auto own = at(x, i);
+    auto count = hn::Zero(whole);
+    for (size_t other = 0; other < out.size(); ++other) {
+      const auto larger = hn::RebindMask(whole, hn::Gt(hn::Set(d, x[other]), own));
+      count = hn::Sub(count, hn::VecFromMask(whole, larger));
+    }
+    return hn::ConvertTo(d, count);
+  });
+}
+
+template <class T>
+typename Vectors<T>::Parabola parabola(const T* x, const T* gradient_x, const T* y,
+                                       const T* gradient_y, size_t count) {
+  auto slope = hn::Zero(Tag<T>());
+  auto curvature = slope;
+  for (size_t i = 0; i < count; i += kLanes<T>) {
+    const auto direction = hn::Sub(at(y, i), at(x, i));
+    slope = hn::MulAdd(direction, at(gradient_x, i), slope);
+    curvature = hn::MulAdd(direction, hn::Sub(at(gradient_y, i), at(gradient_x, i)), curvature);
+  }
+  return {sum_of(slope), sum_of(curvature)};
+}
+
+}  // namespace stela::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stela {
+
+template <class T>
+T Vectors<T>::dot(In x, In y) {
+  return STELA_DISPATCH(dot<T>)(x.data(), y.data(), x.size());
+}
+
+template <class T>
+void Vectors<T>::combine(T a, In x, T b, In y, Out out) {
+  STELA_DISPATCH(combine<T>)(a, x.data(), b, y.data(), out);
+}
+
+template <class T>
+void Vectors<T>::interpolate(In x, In y, T step, Out out) {
+  STELA_DISPATCH(interpolate<T>)(x.data(), y.data(), step, out);
+}
+
+template <class T>
+void Vectors<T>::multiply(In x, In y, Out out) {
+  STELA_DISPATCH(multiply<T>)(x.data(), y.data(), out);
+}
+
+template <class T>
+T Vectors<T>::l1_norm(In x, size_t group) {
+  return STELA_DISPATCH(l1_norm<T>)(x.data(), x.size(), group);
+}
+
+template <class T>
+T Vectors<T>::max_norm(In x, size_t group) {
+  return STELA_DISPATCH(max_norm<T>)(x.data(), x.size(), group);
+}
+
+template <class T>
+void Vectors<T>::moduli(In x, size_t group, Out out) {
+  STELA_DISPATCH(moduli<T>)(x.data(), group, out);
+}
+
+template <class T>
+void Vectors<T>::count_larger(In x, Out out) {
+  STELA_DISPATCH(count_larger<T>)(x.data(), out);
+}
+
+template <class T>
+auto Vectors<T>::parabola(In x, In gradient_x, In y, In gradient_y) -> Parabola {
+  return STELA_DISPATCH(parabola<T>)(x.data(), gradient_x.data(), y.data(), gradient_y.data(),
+                                     x.size());
+}
+
+template struct Vectors<float>;
+template struct Vectors<double>;
+
+}  // namespace stela
+#endif
