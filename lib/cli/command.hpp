@@ -42,6 +42,9 @@ class Command {
   /// An option that may be given several times.
   void repeated(std::string_view usage, Store store, std::string_view help);
 
+  /// Makes it wrong usage to give both of these options.
+  void exclusive(std::string_view one, std::string_view other);
+
   /// Whether the user gave the option with this long name, such as "--seed".
   bool given(std::string_view name) const;
   /// Throws the UsageError "NAME reason" if any of these options was given.

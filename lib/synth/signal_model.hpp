@@ -30,6 +30,7 @@ enum class Amplitude {
 
 /// The names of the Amplitude values, in their order.
 std::vector<std::string> amplitude_names();
+Amplitude parse_amplitude(std::string_view name);
 
 /// How synthetic signals and their noise are drawn.
 struct SignalModel {
@@ -40,6 +41,9 @@ struct SignalModel {
 
   bool operator==(const SignalModel&) const = default;
 };
+
+/// Throws a UsageError if a setting is out of range.
+void check_signal_model(const SignalModel& model);
 
 /// The fields `sparsity` or `nonzeros`, `snr` and `amplitude`. A true range is text, "10:40".
 Record to_record(const SignalModel& model);

@@ -1,0 +1,163 @@
+#include "synth/dictionaries.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "base/threads.hpp"
+#include "linalg/dictionary.hpp"
+
+namespace stela {
+namespace {
+
+using Complex = std::complex<double>;
+
+/// exp(2πi·step/period), with the angle reduced exactly.
+Complex phasor(size_t step, size_t period) {
+  const double turns = static_cast<double>(step % period) / static_cast<double>(period);
+  return std::polar(1.0, 2 * std::numbers::pi * turns);
+}
+
+enum class Field { real, complex, either };
+
+/// A family of dictionaries. entry(k, l, n, random) is row k and column l of n, from 0, up to the
+/// column's scale. A real dictionary takes the real part.
+struct Kind {
+  std::string_view name;
+  Field field;
+  bool random_rows;  ///< its rows are a random subset of those of an n×n transform
+  Complex (*entry)(size_t k, size_t l, size_t n, Random& random);
+};
+
+constexpr std::array kKinds{
+    Kind{"gaussian", Field::either, false,
+         [](size_t, size_t, size_t, Random& random) {
+           return Complex{random.normal(), random.normal()};
+         }},
+    Kind{"bernoulli", Field::either, false,
+         [](size_t, size_t, size_t, Random& random) {
+           return Complex{random.sign(), random.sign()};
+         }},
+    // cos(πkl/n), from Fig. 2 of the LSTELA paper.
+    Kind{"cosine", Field::real, false,
+         [](size_t k, size_t l, size_t n, Random&) { return phasor(k * l, 2 * n); }},
+    // The orthonormal DCT-II.
+    Kind{"dct", Field::real, true,
+         [](size_t k, size_t l, size_t n, Random&) {
+           return phasor(k * (2 * l + 1), 4 * n) * (k == 0 ? 1 : std::numbers::sqrt2);
+         }},
+    Kind{"fourier", Field::complex, true,
+         [](size_t k, size_t l, size_t n, Random&) { return std::conj(phasor(k * l, n)); }},
+    // exp(iπk·sin θ) for sensors half a wavelength apart, with sin θ = −1 + 2l/n.
+    Kind{"steering", Field::complex, false,
+         [](size_t k, size_t l, size_t n, Random&) { return phasor(k * (2 * l + n), 2 * n); }},
+};
+
+const Kind& kind_of(const DictionaryOptions& options) {
+  for (const Kind& kind : kKinds) {
+    if (kind.name == options.kind) return kind;
+  }
+  throw UsageError(fmt::format("there is no kind of dictionary called '{}'", options.kind));
+}
+
+bool is_complex(const DictionaryOptions& options) {
+  return options.complex || kind_of(options).field == Field::complex;
+}
+
+void check(const DictionaryOptions& options) {
+  const Kind& kind = kind_of(options);
+  if (options.rows == 0 || options.cols == 0) {
+    throw UsageError("a dictionary needs at least one row and one column");
+  }
+  if (options.complex && kind.field == Field::real) {
+    throw UsageError(fmt::format("--kind {} is real; drop --complex, or use fourier", kind.name));
+  }
+  if (kind.random_rows && options.rows > options.cols) {
+    throw UsageError(fmt::format(
+        "--kind {} picks rows of a square transform, so --rows cannot exceed --cols", kind.name));
+  }
+  if (options.condition && !(*options.condition >= 1 && std::isfinite(*options.condition))) {
+    throw UsageError("--condition must be finite and at least 1");
+  }
+}
+
+void fill(const Array& a, const Kind& kind, std::uint64_t seed) {
+  std::vector<size_t> rows(a.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (kind.random_rows) {
+    rows = Random(seed, Stream::dictionary, 0, 1).sample(a.rows(), a.cols());
+    std::sort(rows.begin(), rows.end());
+  }
+  parallel_for(a.cols(), [&](size_t col) {
+    Random random(seed, Stream::dictionary, col);
+    double* next = a.reals<double>().column(col).data();
+    for (const size_t row : rows) {
+      const Complex entry = kind.entry(row, col, a.cols(), random);
+      *next++ = entry.real();
+      if (a.complex()) *next++ = entry.imag();
+    }
+  });
+}
+
+/// Keeps the singular vectors, and spaces the values evenly in log from 1 to 1/condition.
+void impose_condition(const Array& a, double condition) {
+  const Dictionary dictionary(a);
+  const Svd& svd = dictionary.svd();
+  const size_t group = dictionary.group();
+  const size_t last = std::max<size_t>(svd.values.size() / group - 1, 1);
+  Matrix<double> right(svd.values.size(), a.cols());
+  for (size_t k = 0; k < right.rows(); ++k) {
+    const size_t order = k / group;
+    const double value =
+        std::pow(condition, -static_cast<double>(order) / static_cast<double>(last));
+    for (size_t col = 0; col < a.cols(); ++col) right(k, col) = value * svd.v(col * group, k);
+  }
+  Matrix<double> product(svd.u.rows(), a.cols());
+  PackedMatrix<double>(svd.u.view()).multiply(right, product);
+  copy(product.view(), a.reals<double>());
+}
+
+void normalize_columns(View<double> a) {
+  parallel_for(a.cols, [&](size_t col) {
+    const std::span<double> column = a.column(col);
+    const double energy = std::inner_product(column.begin(), column.end(), column.begin(), 0.0);
+    if (energy == 0) return;
+    const double norm = std::sqrt(energy);
+    for (double& entry : column) entry /= norm;
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> dictionary_kinds() {
+  std::vector<std::string> names;
+  for (const Kind& kind : kKinds) names.emplace_back(kind.name);
+  return names;
+}
+
+Array make_dictionary(const DictionaryOptions& options) {
+  check(options);
+  const Array a(Layout{options.rows, options.cols, is_complex(options)});
+  fill(a, kind_of(options), options.seed);
+  if (options.condition) impose_condition(a, *options.condition);
+  normalize_columns(a.reals<double>());
+  return a.as(options.precision, a.complex());
+}
+
+Record to_record(const DictionaryOptions& options) {
+  Record record{{"kind", options.kind},
+                {"rows", integer(options.rows)},
+                {"cols", integer(options.cols)},
+                {"complex", is_complex(options)},
+                {"seed", integer(options.seed)}};
+  if (options.condition) record.set("condition", *options.condition);
+  return record;
+}
+
+}  // namespace stela
