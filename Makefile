@@ -1,0 +1,95 @@
+# The front door. CMake does the building, and each target first installs the packages it lacks.
+#
+#   make              the tools, in build/bin
+#   make demo         train LSTELA and compare it with N-STELA
+#   make test         unit and command-line tests; ONLY=word picks some by name
+#   make lint         clang-format, clang-tidy and shellcheck
+#   make bench        speed beside the peers; ONLY='job ...', PYTHON=..., see stela-performance(7)
+#   make breadth      the same on other sizes, types and instruction sets
+#   make accuracy     the accuracy targets; ONLY='row ...', DICT=..., SIGNALS=...
+#   make figures      the pictures of stela-results(7); ONLY='figure ...'
+#   make sanitize     the tests under ASan and UBSan, and the threaded ones under TSan
+#   make fuzz         libFuzzer on each parser, FUZZ_SECONDS each
+#   make install      into PREFIX, under DESTDIR; also make uninstall
+#   make package      a .deb, in build/
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+PYTHON ?= /usr/bin/python3
+FUZZ_SECONDS ?= 600
+
+# The published benchmark, where it lies beside the checkout.
+benchmark := ../shared/data/benchmark
+DICT ?= $(wildcard $(benchmark)/A.npy)
+SIGNALS ?= $(if $(filter $(benchmark)/A.npy,$(DICT)),$(benchmark)/xtest_n500_p10.npy)
+
+export CMAKE_GENERATOR ?= Ninja
+export PATH := $(abspath $(BUILD))/bin:$(PATH)
+MAKEFLAGS += --no-print-directory
+require := tools/packaging/require
+address := -fsanitize=address,undefined -fno-sanitize-recover=all -g1
+
+.PHONY: all configure demo test lint bench breadth accuracy figures sanitize fuzz install \
+  uninstall package clean
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build $(BUILD) --parallel $(JOBS)
+
+configure:
+	@$(require) build
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
+
+demo: all
+	@data/demo.sh
+
+test: all
+	@$(require) test plot python
+	@cmake --build $(BUILD) --parallel $(JOBS) --target unit-tests
+	@tests/run $(BUILD) '$(ONLY)'
+
+lint: configure
+	@$(require) lint test
+	@tests/lint $(BUILD)
+
+bench breadth: all
+	@$(require) python
+	@$(PYTHON) tests/bench/$@.py $(ONLY)
+
+accuracy: all
+	@$(require) python
+	@$(PYTHON) tests/bench/accuracy.py --work $(BUILD)/experiments \
+	  $(addprefix --dict=,$(DICT)) $(addprefix --signals=,$(SIGNALS)) $(ONLY)
+
+figures: all
+	@$(require) plot
+	@$(MAKE) -C data/figures EXPERIMENTS=$(abspath $(BUILD))/experiments GAUSSIAN=$(abspath $(DICT)) $(ONLY)
+
+sanitize:
+	@CXXFLAGS='$(address)' STELA_SANITIZER=address $(MAKE) test BUILD=$(BUILD)/asan
+	@CXXFLAGS='-fsanitize=thread -g1' STELA_SANITIZER=thread TSAN_OPTIONS=halt_on_error=1 \
+	  $(MAKE) test BUILD=$(BUILD)/tsan ONLY=thread
+
+fuzz:
+	@$(require) fuzz
+	@CXX=clang++ CXXFLAGS='$(address) -fsanitize=fuzzer-no-link' \
+	  $(MAKE) all BUILD=$(BUILD)/fuzz CMAKE_FLAGS='-DSTELA_FUZZ=ON -DSTELA_TOOLS=OFF'
+	@tests/run-fuzzers $(BUILD)/fuzz $(FUZZ_SECONDS)
+
+install: all
+	@$(require) plot
+	cmake --install $(BUILD) --strip --prefix '$(PREFIX)'
+
+# Every installed path has "stela" in its name, so this needs no record of the installation.
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf bin/stela libexec/stela include/stela lib/libstela.a \
+	  lib/cmake/stela share/stela share/doc/stela share/bash-completion/completions/stela \
+	  $(foreach page,$(basename $(notdir $(wildcard man/*.md))),share/man/man?/$(page))
+
+package: all
+	@$(require) package
+	cd $(BUILD) && cpack
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,45 @@
+# The installed tree and the .deb. The launcher finds libexec/ and share/ relative to itself, so
+# those names are fixed and the tree can be moved.
+include(CMakePackageConfigHelpers)
+set(here ${CMAKE_CURRENT_LIST_DIR})
+
+list(REMOVE_ITEM tool_targets tool-stela)
+install(TARGETS tool-stela DESTINATION bin)
+install(TARGETS ${tool_targets} DESTINATION libexec/stela)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
+install(FILES ${here}/completion.bash DESTINATION share/bash-completion/completions RENAME stela)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/stela)
+install(FILES LICENSE DESTINATION share/doc/stela RENAME copyright)
+
+# Installs a header of lib/ and those that it includes; the rest are private.
+function(install_header header)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES lib/${header} DESTINATION include/stela/${folder})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lib/${header})
+  file(STRINGS lib/${header} includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"(.*)\".*" "\\1")
+  foreach(included IN LISTS includes)
+    install_header(${included})
+  endforeach()
+endfunction()
+
+install_header(stela.hpp)
+install(TARGETS stela EXPORT stela-targets DESTINATION lib INCLUDES DESTINATION include/stela)
+install(EXPORT stela-targets NAMESPACE stela:: DESTINATION lib/cmake/stela)
+write_basic_package_version_file(stela-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${here}/stela-config.cmake ${here}/stela-dependencies.cmake
+  ${PROJECT_BINARY_DIR}/stela-config-version.cmake DESTINATION lib/cmake/stela)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The stela authors")
+set(CPACK_PACKAGE_DESCRIPTION "Recover a sparse x from b = Ax + noise with classical solvers
+and unrolled networks, from the command line or from C++.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, make")
+# What a program that links the library needs.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config, libarmadillo-dev, libopenblas-pthread-dev, \
+libhwy-dev, libarchive-dev, libmatio-dev, libfmt-dev, libcsv-dev")
+include(CPack)
