@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "io/output.hpp"
+#include "plot/chart.hpp"
+#include "plot/script.hpp"
+
+namespace stela::plot {
+
+/// The medium called `to`, else the one that the extension of `path` names, else text.
+Medium output_medium(const std::string& path, const std::string& to);
+
+/// Has gnuplot draw the chart, and commits the output.
+void draw(const Chart& chart, Medium medium, Output& output);
+
+}  // namespace stela::plot
