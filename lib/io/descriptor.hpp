@@ -25,13 +25,12 @@ class Descriptor {
   std::string path() const;
   /// Writes everything, or throws an Error that names the file as `name`.
   void write(std::span<const std::byte> bytes, std::string_view name) const;
+  /// If this is a pipe, enlarges its buffer, so that its two ends wait for each other less often.
+  void widen_pipe() const;
 
  private:
   int number_;
 };
-
-/// A nameless file in TMPDIR.
-Descriptor scratch_file();
 
 /// Throws an Error such as "cannot open A.npy: No such file or directory", from errno.
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view name);

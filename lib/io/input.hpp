@@ -19,7 +19,7 @@ struct Member {
   std::string description;     ///< as stored: "250×500 int16", "2×3×4 float64", "struct"
   Reader matrix;               ///< absent if the array is not a numeric matrix
   std::shared_ptr<Bytes> raw;  ///< in an .npz, its bytes, so that it is passed on unchanged
-  std::string raw_name;
+  std::string raw_suffix;      ///< what follows its name there: usually ".npy"
 };
 
 /// An open file or pipe of any format, which is recognised from its content.
@@ -34,7 +34,8 @@ struct Input {
   /// The JSON text, if the file is a model.
   std::string model;
 
-  /// The matrix of that name in a container; absent if there is none.
+  /// The matrix of that name in a container; absent if there is none. Throws an Error if the
+  /// array of that name is not a matrix.
   Reader find(std::string_view member) const;
   /// The matrix that the user means: the one called `preferred`, else the only one (where there
   /// are several, scalars do not count). Otherwise throws an Error that lists the arrays.
@@ -46,6 +47,9 @@ struct Input {
 /// Opens "-", a path, or FILE:NAME for one array of a container. A path that exists as typed wins.
 /// A pipe is read to its end; of a binary file only the headers are read.
 Input open_input(const std::string& argument);
+
+/// The same for bytes that are already open, which messages call `name`.
+Input open_input(const std::shared_ptr<Bytes>& bytes, const std::string& name);
 
 /// The path in such an argument, without :NAME.
 std::string input_path(const std::string& argument);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/descriptor.hpp"
+#include "io/temporary.hpp"
 
 namespace stela {
 
@@ -16,9 +18,6 @@ class Output {
   /// `path` is "-" or empty for standard output. Throws an Error if it cannot be written, or is one
   /// of `inputs` (arguments as open_input takes them; empty ones are ignored).
   explicit Output(const std::string& path, const std::vector<std::string>& inputs = {});
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output();
 
   /// For messages: the path, or "standard output".
   const std::string& name() const { return name_; }
@@ -26,6 +25,8 @@ class Output {
   /// Throws a UsageError if this is a terminal.
   void require_binary() const;
 
+  /// Claims disk space for so many more bytes, so that a full disk shows before the long work.
+  void reserve(size_t bytes);
   /// Unbuffered.
   void write(std::span<const std::byte> bytes);
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
@@ -33,10 +34,11 @@ class Output {
 
  private:
   void open_temporary();
+  void link_temporary();
 
   std::string name_;
-  std::string target_;     ///< where commit() puts the file; empty when writing directly
-  std::string temporary_;  ///< its name meanwhile, on file systems that need one
+  std::string target_;  ///< where commit() puts the file; empty when writing directly
+  std::optional<TemporaryName> temporary_;  ///< its name meanwhile, if it needs one
   Descriptor file_;
 };
 

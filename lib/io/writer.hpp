@@ -18,9 +18,11 @@ class Writer {
 
   /// Starts a matrix, whose columns then arrive in order through append(). With `one_dimensional`,
   /// NumPy sees a single column as a 1-D array.
-  virtual void begin(const std::string& name, const Layout& layout, bool one_dimensional) = 0;
+  void begin(const std::string& name, const Layout& layout, bool one_dimensional);
   /// The next columns, with the rows and type that begin() announced.
-  virtual void append(const Array& columns) = 0;
+  void append(const Array& columns);
+  /// The same, copied block by block.
+  void append(const Reader& columns);
   /// Passes on an array of an input unchanged. False if this format cannot hold it, as with a
   /// MATLAB struct.
   virtual bool pass_on(const Member& member);
@@ -28,8 +30,31 @@ class Writer {
   virtual void finish(const std::vector<Record>& stages) = 0;
 
   void write(const std::string& name, const Array& matrix);
-  /// Copies block by block.
   void write(const std::string& name, const Reader& matrix);
+
+ protected:
+  /// Throws unless every column that begin() announced has arrived.
+  void require_complete() const;
+
+ private:
+  virtual void start(const std::string& name, const Layout& layout, bool one_dimensional) = 0;
+  virtual void put(const Array& columns) = 0;
+
+  Layout awaited_;
+};
+
+/// For formats that need a matrix whole.
+class WholeWriter : public Writer {
+ protected:
+  void start(const std::string& name, const Layout& layout, bool one_dimensional) override;
+
+ private:
+  virtual void put_whole(const std::string& name, const Array& matrix) = 0;
+  void put(const Array& columns) override;
+
+  std::string name_;
+  Array matrix_;
+  size_t filled_ = 0;
 };
 
 /// `output` must outlive the writer. Refuses to send binary to a terminal, so make the writer

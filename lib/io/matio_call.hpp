@@ -1,0 +1,29 @@
+#pragma once
+
+#include <matio.h>
+
+#include <memory>
+#include <mutex>
+
+namespace stela {
+
+struct CloseMatio {
+  void operator()(mat_t* file) const;
+  void operator()(matvar_t* variable) const;
+};
+using MatFile = std::unique_ptr<mat_t, CloseMatio>;
+using MatVariable = std::unique_ptr<matvar_t, CloseMatio>;
+
+/// The scope of some calls to matio, which is not thread-safe, and which reports many failures
+/// only by logging them.
+class MatioCall {
+ public:
+  MatioCall();
+  /// Throws an Error unless `succeeded` and nothing has been logged.
+  void check(bool succeeded) const;
+
+ private:
+  std::lock_guard<std::recursive_mutex> lock_;
+};
+
+}  // namespace stela

@@ -1,0 +1,61 @@
+#include "io/recognise.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/mat_frame.hpp"
+#include "io/npy_header.hpp"
+#include "io/strings.hpp"
+
+namespace stela {
+namespace {
+
+struct Foreign {
+  std::string_view magic;
+  std::string_view advice;
+};
+
+constexpr std::array kForeign{
+    Foreign{"\x1f\x8b", "it is compressed with gzip; pipe it through zcat"},
+    Foreign{"\x89HDF", "it is HDF5 but not a MATLAB file; save it as .npy, or with save -v7"},
+    Foreign{"Octave-1-", "it is in Octave's own binary format; save it with save -v7"},
+    Foreign{"\xd0\xcf\x11\xe0", "it is an Excel workbook; save the sheet as CSV"},
+    Foreign{"\x80", "it is a Python pickle, which is never opened; save it with numpy.save"},
+};
+
+bool is_utf16(std::string_view head) {
+  return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
+}
+
+}  // namespace
+
+Format recognise(Bytes& bytes) {
+  const std::string head = bytes.text(0, 128);
+  if (head.starts_with(kNpyMagic)) return Format::npy;
+  if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return Format::npz;
+  if (is_utf16(head)) return Format::txt;
+  if (mat_version(head) != MatVersion::none) return Format::mat;
+  for (const Foreign& foreign : kForeign) {
+    if (head.starts_with(foreign.magic)) throw Error(std::string(foreign.advice));
+  }
+  if (std::any_of(head.begin(), head.end(), [](unsigned char c) { return c < '\t'; })) {
+    throw Error("it is not .npy, .npz, .mat, MatrixMarket or text, or it is cut short");
+  }
+  return Format::txt;
+}
+
+std::string read_text(Bytes& bytes) {
+  const std::string mark = bytes.text(0, 3);
+  if (is_utf16(mark)) return to_utf8(bytes.text(), "UTF-16");
+  return bytes.text(mark == "\xef\xbb\xbf" ? mark.size() : 0);
+}
+
+Format recognise_text(std::string_view text) {
+  text = trimmed(text);
+  if (lowercase(text.substr(0, 15)).find("%matrixmarket") != std::string::npos) return Format::mtx;
+  // A bracket may also open a title such as "[run 3]".
+  const bool list = text.starts_with('[') && (text.ends_with(']') || text.starts_with("[["));
+  return text.starts_with('{') || list ? Format::json : Format::txt;
+}
+
+}  // namespace stela

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "io/writer.hpp"
+
+namespace stela {
+
+/// A table of numbers as programs and spreadsheets write it. The Reader is called `name`.
+Reader parse_text_matrix(std::string_view text, const std::string& name);
+
+/// Writes csv, tsv, txt or mtx, with the fewest digits that read back exactly.
+std::unique_ptr<Writer> make_text_writer(Output& output, Format format);
+
+}  // namespace stela

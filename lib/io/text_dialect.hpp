@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace stela {
+
+/// The separator of a table, judged by its first row of numbers; a space stands for any blanks.
+char find_separator(std::span<const std::string_view> lines);
+
+/// '.' or ',', judged by the first number in `rows` that can be read in only one way. Throws an
+/// Error if the unusual mark could separate thousands wherever it appears. `text` holds the rows.
+char find_decimal_mark(std::span<const std::string_view> rows, char separator,
+                       std::string_view text);
+
+/// Whether `cell` is a number with either decimal mark.
+bool is_number(std::string_view cell);
+
+}  // namespace stela

@@ -1,0 +1,219 @@
+#include "io/text_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "io/lines.hpp"
+#include "io/strings.hpp"
+#include "io/text_dialect.hpp"
+
+namespace stela {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
+}
+
+bool is_digits(std::string_view cell) {
+  return !cell.empty() && std::all_of(cell.begin(), cell.end(), is_digit);
+}
+
+bool is_integer(std::string_view cell) {
+  return is_digits(cell.substr(cell.starts_with('-') ? 1 : 0));
+}
+
+bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), lowercase(cell)) != words.end();
+}
+
+/// A name, as opposed to a number, a mistyped number such as "2O", or a missing one.
+bool is_word(std::string_view cell) {
+  const auto letters = std::count_if(cell.begin(), cell.end(), is_letter);
+  if (letters == 0 || is_number(cell)) return false;
+  if (is_one_of(cell, {"na", "n/a", "<na>", "null", "none"}) || cell.starts_with('#')) return false;
+  if (std::none_of(cell.begin(), cell.end(), is_digit)) return true;
+  const auto others = std::count_if(cell.begin(), cell.end(), [](char c) {
+    return is_letter(c) && (c & 0x80) == 0 && c != 'e' && c != 'E';
+  });
+  const bool like_x1 = is_letter(cell.front()) && cell.find_first_of(".,") == npos;
+  return like_x1 || others >= 2;
+}
+
+bool is_header(const Cells& cells) {
+  return std::none_of(cells.begin(), cells.end(), is_number) &&
+         std::any_of(cells.begin(), cells.end(), is_word);
+}
+
+/// Whether cell(0), cell(1), ... are first, first + 1, ...
+template <class Cell>
+bool counts_from(size_t first, size_t count, Cell cell) {
+  for (size_t i = 0; i < count; ++i) {
+    if (cell(i) != std::to_string(first + i)) return false;
+  }
+  return true;
+}
+
+class LayoutFinder {
+ public:
+  explicit LayoutFinder(std::string_view text) : text_(text) {}
+
+  TextLayout find() {
+    refuse_octave_text();
+    rows() = content_lines(text_);
+    if (rows().empty()) throw Error("it holds no numbers");
+    layout_.separator = find_separator(rows());
+    drop_margin();
+    drop_preamble();
+    layout_.width = cells(0).size();
+    find_index();
+    refuse_decimal_commas();
+    if (header_.empty()) refuse_bare_labels();
+    layout_.decimal_mark = find_decimal_mark(rows(), layout_.separator, text_);
+    return std::move(layout_);
+  }
+
+ private:
+  std::vector<std::string_view>& rows() { return layout_.rows; }
+  Cells cells(size_t row) const { return split_cells(layout_.rows[row], layout_.separator); }
+  std::string_view first_cell(size_t row) const {
+    return split_cells(layout_.rows[row].substr(0, 64), layout_.separator).front();
+  }
+
+  bool rows_count_from(size_t first) const {
+    return counts_from(first, layout_.rows.size(), [&](size_t row) { return first_cell(row); });
+  }
+
+  template <class Test>
+  bool any_cell(size_t first_row, Test test) const {
+    for (size_t row = first_row; row < layout_.rows.size(); ++row) {
+      const Cells all = cells(row);
+      if (std::any_of(all.begin(), all.end(), test)) return true;
+    }
+    return false;
+  }
+
+  [[noreturn]] void fail(std::string_view place, std::string_view cause) const {
+    throw Error(fmt::format("line {}, column 1: {}", line_number(text_, place), cause));
+  }
+
+  /// Octave's default format passes for commented text, but only one dense matrix reads right so.
+  void refuse_octave_text() const {
+    const size_t type = text_.substr(0, 512).find("\n# type: ");
+    if (type == npos || text_.substr(0, type).find("# name: ") == npos) return;
+    const std::string_view rest = text_.substr(type + 9);
+    if ((rest.starts_with("matrix") || rest.starts_with("scalar")) &&
+        rest.find("# name: ") == npos && rest.find("# ndims: ") == npos) {
+      return;
+    }
+    throw Error("it is in Octave's own text format; save it with save -v7");
+  }
+
+  /// A sheet's table need not start in its first column.
+  void drop_margin() {
+    const auto indented = [&](std::string_view row) { return row.starts_with(layout_.separator); };
+    while (layout_.separator != ' ' && rows().size() > 1 &&
+           std::all_of(rows().begin(), rows().end(), indented)) {
+      for (std::string_view& row : rows()) row.remove_prefix(1);
+    }
+  }
+
+  /// pandas heads a frame whose columns have no names with ",0,1,2".
+  bool is_numbered_header(const Cells& line, size_t row) const {
+    return line.size() > 1 && line[0].empty() && row + 1 < layout_.rows.size() &&
+           counts_from(0, line.size() - 1, [&](size_t i) { return line[i + 1]; }) &&
+           (first_cell(row + 1) == "0" || is_word(first_cell(row + 1)));
+  }
+
+  /// A title may hold numbers ("Run 3, 20 dB"), as long as it cannot be a row with a bad cell.
+  bool is_title(const Cells& line, size_t row) const {
+    const size_t last = layout_.rows.size() - 1;
+    if (row == last || std::none_of(line.begin(), line.end(), is_word)) return false;
+    if (is_word(line[0]) && is_header(cells(row + 1))) return true;
+    const auto numbers = static_cast<size_t>(std::count_if(line.begin(), line.end(), is_number));
+    return line.size() != cells(last).size() && (is_word(line[0]) || 2 * numbers < line.size());
+  }
+
+  void drop_preamble() {
+    size_t row = 0;
+    for (; row < rows().size(); ++row) {
+      Cells line = cells(row);
+      const bool header = is_header(line) || is_numbered_header(line, row);
+      if (!header && (has_index_header() || !is_title(line, row))) break;
+      if (!has_index_header() || line.size() > 1) header_ = header ? std::move(line) : Cells();
+    }
+    if (row == rows().size()) {
+      fail(rows().back(),
+           fmt::format("{} is not a row of numbers, and neither is any line above it",
+                       excerpt(rows().back())));
+    }
+    rows().erase(rows().begin(), rows().begin() + static_cast<std::ptrdiff_t>(row));
+  }
+
+  bool has_index_header() const {
+    return header_.size() > 1 && (header_[0].empty() || header_[0] == "Unnamed: 0");
+  }
+
+  void find_index() {
+    const auto counted = [&] { return rows_count_from(0) || rows_count_from(1); };
+    const bool spaced = layout_.separator == ' ';
+    if (header_.size() == layout_.width && layout_.width > 1) {
+      layout_.indexed =
+          has_index_header() || (is_one_of(header_[0], {"index", "idx", "id", "row"}) && counted());
+    } else if (header_.size() > 1 && header_.size() + 1 == layout_.width) {
+      layout_.indexed = rows().size() > 1 && counted();  // R leaves out the corner
+    } else if (!spaced && header_.size() > layout_.width &&
+               (has_index_header() || rows().front().ends_with(layout_.separator))) {
+      layout_.width = header_.size();  // a named column is empty, which is then reported
+      layout_.indexed = has_index_header();
+    }
+  }
+
+  /// "0,05" is one number to a German spreadsheet, and two whole numbers to anyone else.
+  void refuse_decimal_commas() const {
+    if (layout_.separator != ',' || layout_.width != 2 || header_.size() == 2) return;
+    bool suspect = header_.size() == 1;
+    for (size_t row = 0; row < layout_.rows.size(); ++row) {
+      const Cells pair = cells(row);
+      const std::string_view fraction = pair.back().substr(0, pair.back().find_first_of("eE"));
+      if (!is_integer(pair.front()) || (pair.size() > 1 && !is_digits(fraction))) return;
+      suspect = suspect || pair[0] == "-0" || (fraction.size() > 1 && fraction[0] == '0');
+    }
+    if (!suspect) return;
+    fail(layout_.rows[0], fmt::format("{} could be two numbers or one with a decimal comma; use "
+                                      "decimal points, or a header that names both columns",
+                                      excerpt(layout_.rows[0])));
+  }
+
+  /// pandas' labels 0, 1, 2... look like numbers when it writes only the header or only the index.
+  void refuse_bare_labels() const {
+    const size_t width = layout_.width;
+    if (first_cell(0) != "0" || layout_.rows.size() < 2) return;
+    const auto fractional = [](std::string_view cell) { return !is_integer(cell); };
+    const Cells top = cells(0);
+    if (counts_from(0, width, [&](size_t i) { return top[i]; }) &&
+        (width > 2 ? any_cell(1, fractional) : !any_cell(1, is_integer))) {
+      fail(top[0],
+           "this row counts from 0, so it could be pandas' header or numbers; delete it "
+           "(header=False), or write its 0 as 0.0");
+    }
+    if (layout_.rows.size() > 2 && rows_count_from(0) && any_cell(0, fractional)) {
+      fail(top[0],
+           "this column counts from 0, so it could be pandas' index or numbers; delete it "
+           "(index=False), or write its 0 as 0.0");
+    }
+  }
+
+  std::string_view text_;
+  TextLayout layout_;
+  Cells header_;
+};
+
+}  // namespace
+
+TextLayout find_layout(std::string_view text) { return LayoutFinder(text).find(); }
+
+}  // namespace stela
