@@ -24,7 +24,7 @@ bool looks_like_formula(std::string_view text) {
 }
 
 std::string csv_text(std::string text) {
-  if (looks_like_formula(text)) text.insert(0, "'");
+  if (looks_like_formula(text)) text.insert(text.begin(), '\'');
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(text) == text) return text;
   std::string quoted(2 * text.size() + 2, '\0');
   quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));

@@ -50,7 +50,8 @@ class MatWriter : public WholeWriter {
   }
 
  private:
-  void start(const std::string& name, const Layout& layout, bool one_dimensional) override {
+  void start(const std::string& name, const Arrangement& stored) override {
+    const Layout& layout = stored.layout;
     if (!is_variable_name(name)) {
       throw Error(fmt::format("{}: {} is not a valid MATLAB name", output_.name(), excerpt(name)));
     }
@@ -59,7 +60,7 @@ class MatWriter : public WholeWriter {
                               output_.name(), name, layout.shape()));
     }
     require_memory(static_cast<double>((1 + layout.group()) * layout.bytes()), output_.name());
-    WholeWriter::start(name, layout, one_dimensional);
+    WholeWriter::start(name, stored);
   }
 
   void put_whole(const std::string& name, const Array& matrix) override {

@@ -57,9 +57,9 @@ class NpyWriter : public Writer {
   }
 
  private:
-  void start(const std::string& /*name*/, const Layout& layout, bool one_dimensional) override {
-    const std::string header = make_npy_header(layout, one_dimensional);
-    output_.reserve(header.size() + layout.bytes());
+  void start(const std::string& /*name*/, const Arrangement& stored) override {
+    const std::string header = make_npy_header(stored);
+    output_.reserve(header.size() + stored.layout.bytes());
     output_.write(header);
   }
 

@@ -125,13 +125,16 @@ NpyHeader read_npy_header(Bytes& bytes) {
   return header;
 }
 
-std::string make_npy_header(const Layout& layout, bool one_dimensional) {
-  const bool flat = one_dimensional && layout.cols == 1;
+std::string make_npy_header(const Arrangement& stored) {
+  Layout layout = stored.layout;
+  if (stored.row_major) std::swap(layout.rows, layout.cols);
+  const bool flat = stored.one_dimensional && layout.cols == 1;
   std::string literal = fmt::format(
       "{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({},{}), }}",
       std::endian::native == std::endian::little ? '<' : '>', layout.complex ? 'c' : 'f',
-      layout.group() * (layout.precision == Precision::f32 ? 4 : 8), flat ? "False" : "True",
-      layout.rows, flat ? "" : fmt::format(" {}", layout.cols));
+      layout.group() * (layout.precision == Precision::f32 ? 4 : 8),
+      flat || stored.row_major ? "False" : "True", layout.rows,
+      flat ? "" : fmt::format(" {}", layout.cols));
   // NumPy pads so that the entries start at a multiple of 64 bytes; two sizes always fit in 128.
   constexpr size_t length = 128 - 10;
   literal.resize(length - 1, ' ');

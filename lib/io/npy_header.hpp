@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/array.hpp"
 #include "io/bytes.hpp"
+#include "io/storage.hpp"
 
 namespace stela {
 
@@ -21,7 +21,6 @@ struct NpyHeader {
 
 NpyHeader read_npy_header(Bytes& bytes);
 
-/// The header of a matrix in Fortran order.
-std::string make_npy_header(const Layout& layout, bool one_dimensional);
+std::string make_npy_header(const Arrangement& stored);
 
 }  // namespace stela

@@ -52,9 +52,9 @@ void open_npz(const std::shared_ptr<Bytes>& bytes, Input& input) {
   }
 }
 
-void NpzWriter::start(const std::string& name, const Layout& layout, bool one_dimensional) {
-  const std::string header = make_npy_header(layout, one_dimensional);
-  zip_.begin(name + ".npy", header.size() + layout.bytes());
+void NpzWriter::start(const std::string& name, const Arrangement& stored) {
+  const std::string header = make_npy_header(stored);
+  zip_.begin(name + ".npy", header.size() + stored.layout.bytes());
   zip_.write(header);
 }
 

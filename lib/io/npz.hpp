@@ -21,7 +21,7 @@ class NpzWriter : public Writer {
   void finish(const std::vector<Record>& stages) override;
 
  private:
-  void start(const std::string& name, const Layout& layout, bool one_dimensional) override;
+  void start(const std::string& name, const Arrangement& stored) override;
   void put(const Array& columns) override;
   void write_text(const std::string& name, std::string_view text);
 

@@ -85,10 +85,10 @@ std::string table_text(const Cells& names, const std::vector<Record>& rows) {
 }  // namespace
 
 TableFormat table_format(const std::string& name, const std::string& path) {
-  const std::optional<Format> implied = name.empty() ? format_of_extension(path) : std::nullopt;
+  const Format implied = format_of_extension(name.empty() ? path : "").value_or(Format::txt);
   if (name == "json" || implied == Format::json) return TableFormat::json;
   if (name == "csv" || implied == Format::csv) return TableFormat::csv;
-  if (implied && implied != Format::txt) {
+  if (implied != Format::txt) {
     throw UsageError(path + ": a table can be written as .txt, .json or .csv");
   }
   if (name.empty() || name == "text") return TableFormat::text;

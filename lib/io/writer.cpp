@@ -14,7 +14,13 @@ namespace stela {
 void Writer::begin(const std::string& name, const Layout& layout, bool one_dimensional) {
   require_complete();
   awaited_ = layout;
-  start(name, layout, one_dimensional);
+  start(name, {layout, /*row_major=*/false, one_dimensional});
+}
+
+void Writer::begin_transposed(const std::string& name, const Layout& layout) {
+  require_complete();
+  awaited_ = layout;
+  start(name, {layout, /*row_major=*/true});
 }
 
 void Writer::append(const Array& columns) {
@@ -52,17 +58,23 @@ void Writer::require_complete() const {
   if (awaited_.cols > 0) throw std::logic_error("a matrix was left unfinished");
 }
 
-void WholeWriter::start(const std::string& name, const Layout& layout, bool /*one_dimensional*/) {
+void WholeWriter::start(const std::string& name, const Arrangement& stored) {
   name_ = name;
-  matrix_ = Array(layout);
+  matrix_ = Array(stored.layout);
   filled_ = 0;
-  if (layout.bytes() == 0) put_whole(name_, matrix_);
+  transposed_ = stored.row_major;
+  if (stored.layout.bytes() == 0) hand_over();
 }
 
 void WholeWriter::put(const Array& columns) {
   std::copy_n(columns.data(), columns.layout().bytes(), matrix_.columns(filled_, 1).data());
   filled_ += columns.cols();
-  if (filled_ == matrix_.cols()) put_whole(name_, std::exchange(matrix_, {}));
+  if (filled_ == matrix_.cols()) hand_over();
+}
+
+void WholeWriter::hand_over() {
+  if (transposed_) matrix_ = matrix_.transposed();
+  put_whole(name_, std::exchange(matrix_, {}));
 }
 
 std::unique_ptr<Writer> make_writer(Output& output, Format format) {

@@ -6,6 +6,7 @@
 
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "io/storage.hpp"
 
 namespace stela {
 
@@ -19,6 +20,8 @@ class Writer {
   /// Starts a matrix, whose columns then arrive in order through append(). With `one_dimensional`,
   /// NumPy sees a single column as a 1-D array.
   void begin(const std::string& name, const Layout& layout, bool one_dimensional);
+  /// The same, but the columns that arrive become the rows of the matrix in the file.
+  void begin_transposed(const std::string& name, const Layout& layout);
   /// The next columns, with the rows and type that begin() announced.
   void append(const Array& columns);
   /// The same, copied block by block.
@@ -37,7 +40,7 @@ class Writer {
   void require_complete() const;
 
  private:
-  virtual void start(const std::string& name, const Layout& layout, bool one_dimensional) = 0;
+  virtual void start(const std::string& name, const Arrangement& stored) = 0;
   virtual void put(const Array& columns) = 0;
 
   Layout awaited_;
@@ -46,15 +49,17 @@ class Writer {
 /// For formats that need a matrix whole.
 class WholeWriter : public Writer {
  protected:
-  void start(const std::string& name, const Layout& layout, bool one_dimensional) override;
+  void start(const std::string& name, const Arrangement& stored) override;
 
  private:
   virtual void put_whole(const std::string& name, const Array& matrix) = 0;
   void put(const Array& columns) override;
+  void hand_over();
 
   std::string name_;
   Array matrix_;
   size_t filled_ = 0;
+  bool transposed_ = false;
 };
 
 /// `output` must outlive the writer. Refuses to send binary to a terminal, so make the writer
