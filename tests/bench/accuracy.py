@@ -1,0 +1,191 @@
+"""Measures the accuracy targets. Each row is a few sweeps of data/figures/experiment.mk, so what
+has been trained or solved before, here or for a figure, is not done again."""
+
+import argparse
+import csv
+import math
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from report import Table, pick
+
+EXPERIMENT = Path(__file__).resolve().parents[2] / "data/figures/experiment.mk"
+NOISELESS = "inf"
+
+# The most NMSE in dB without noise and at 20 dB, and the most seconds of training on two cores.
+NETWORKS = {
+    "lstela": (-50, -22.5, 20),
+    "l-lstela": (-54, -22.1, 20),
+    "whitened": (-80, -22.1, 30),
+    "hyperlista": (-80, -19.5, 20),
+    "alista": (-71, -20.0, 45),
+    "alista-d": (-71, -20.0, 45),
+    "lista": (-40, -19.3, 300),
+    "lista-cp": (-40, -18.9, 300),
+    "lista-ss": (-65, -22.7, 300),
+    "lista-cpss": (-73, -22.9, 180),
+    "tilista": (-70.1, -20.0, 300),
+}
+
+
+@dataclass
+class Finding:
+    what: str
+    value: float
+    most: float
+    unit: str = "dB"
+    seconds: int | None = None
+    most_seconds: float = math.inf
+
+
+class Lab:
+    """Runs experiments in one folder."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.work: Path = options.work.resolve()
+        self.work.mkdir(parents=True, exist_ok=True)
+        self.dict = os.path.abspath(options.dict) if options.dict else "gaussian.npz"
+        self.signals = os.path.abspath(options.signals) if options.signals else ""
+
+    def sweep(self, name: str, **settings: object) -> list[dict[str, str]]:
+        """The rows of the table. By default it is of the benchmark's dictionary and signals."""
+        given = {"DICT": self.dict, "SIGNALS": self.signals} if "DICT" not in settings else {}
+        words = [f"{key}={value}" for key, value in (given | settings).items()]
+        command = ["make", "-s", "-f", EXPERIMENT, f"NAME=accuracy-{name}", *words]
+        subprocess.run(command, cwd=self.work, check=True, stdout=subprocess.DEVNULL)
+        with open(self.work / f"accuracy-{name}.csv", newline="") as table:
+            return list(csv.DictReader(table))
+
+    def nmse(self, name: str, **settings: object) -> list[float]:
+        return [float(row["nmse_db"]) for row in self.sweep(name, **settings)]
+
+    def training_seconds(self, method: str, snr: object) -> int:
+        folder = self.work / "models" / Path(self.dict).stem
+        return int((folder / f"{method}_snr{snr}_p0.1.npz.seconds").read_text())
+
+
+def network(method: str, seed: int, lab: Lab) -> Iterator[Finding]:
+    noiseless, noisy, most_seconds = NETWORKS[method]
+    name = f"{method}-seed{seed}" if seed else method
+    variant = {f"{name}.method": method, f"{name}.train": f"--seed {seed}"} if seed else {}
+    values = lab.nmse(name, METHODS=name, SNRS="inf 20", **variant)
+    for snr, value, most in zip((NOISELESS, 20), values, (noiseless, noisy)):
+        what = "noiseless" if snr == NOISELESS else "20 dB"
+        yield Finding(what, value, most, "dB", lab.training_seconds(name, snr), most_seconds)
+    if method.endswith("lstela"):
+        (row,) = lab.sweep(f"{name}-tail", METHODS=name, DICT=lab.dict, COUNT=4096,
+                           EVAL_FLAGS="--success=-8", **variant)
+        failures = round(4096 * (1 - float(row["success_rate"])))
+        yield Finding("20 dB, worse than -8 dB", failures, 4, "of 4096")
+
+
+def conditioned(lab: Lab) -> Iterator[Finding]:
+    for method, snr, most in (("lista-cpss", NOISELESS, -70), ("whitened", NOISELESS, -80)):
+        (value,) = lab.nmse("condition", DICT="condition-50.npz", METHODS=method, SNRS=snr)
+        yield Finding(f"{method}, noiseless", value, most)
+
+
+def unrolling(size: str, sparsity: float, gain: float, lab: Lab) -> Iterator[Finding]:
+    learned, plain = lab.nmse(f"unrolling-{size}", DICT=f"gaussian-{size}.npz", SNRS=30,
+                              METHODS="lstela n-stela-16", SPARSITIES=sparsity)
+    yield Finding("lstela minus n-stela, 30 dB", learned - plain, -gain)
+
+
+def crowded(lab: Lab) -> Iterator[Finding]:
+    values = lab.nmse("crowded", DICT="gaussian-30x50.npz", METHODS=" ".join(NETWORKS),
+                      SPARSITIES=0.25)
+    yield Finding("worst network, 30×50, 0.25", float(np.max(values)), 0)
+
+
+def auto(lab: Lab) -> Iterator[Finding]:
+    values = lab.nmse("auto", METHODS="auto", SNRS="inf 30 20")
+    yield from map(Finding, ("noiseless", "30 dB", "20 dB"), values, (-100, -34.6, -23.4))
+    (value,) = lab.nmse("auto-condition", DICT="condition-50.npz", METHODS="auto")
+    yield Finding("condition 50, 20 dB", value, -16.5)
+
+
+def complex_data(lab: Lab) -> Iterator[Finding]:
+    rows = lab.sweep("complex", DICT="complex.npz", METHODS="lstela lasso auto",
+                     EVAL_FLAGS="--oracle")
+    lstela, lasso, chosen = (float(row["nmse_db"]) for row in rows)
+    yield Finding("lstela minus best lasso", lstela - lasso, -5.5)
+    yield Finding("auto minus oracle", chosen - float(rows[2]["oracle_nmse_db"]), 0.8)
+
+
+def awkward_dictionaries() -> dict[str, tuple[np.ndarray, float]]:
+    """Each with the most that `auto` may lose there, in dB, to the LASSO at its best λ."""
+    gaussian = np.random.default_rng(0).standard_normal
+    distance = np.abs(np.subtract.outer(np.arange(200), np.arange(200)))
+
+    def unit(a: np.ndarray) -> np.ndarray:
+        return a / np.linalg.norm(a, axis=0)
+
+    return {
+        "gaussian": (unit(gaussian((100, 200))), 1),
+        "cosine": (unit(np.cos(np.pi * np.outer(np.arange(100), np.arange(200)) / 200)), 1),
+        "correlated": (unit(gaussian((100, 200)) @ np.linalg.cholesky(0.9**distance).T), 1),
+        "tall": (unit(gaussian((200, 100))), 1),
+        "blur": (unit(np.exp(-0.5 * (distance / 2) ** 2)), 2.5),
+        "identity": (np.eye(200), 2.5),
+        "20x40": (unit(gaussian((20, 40))), 2.5),
+        "uneven": (unit(gaussian((100, 200))) * np.logspace(-1, 1, 200), 2.5),
+    }
+
+
+def auto_against_lasso(name: str, a: np.ndarray, most: float, lab: Lab) -> Iterator[Finding]:
+    path = lab.work / f"awkward-{name}.npy"
+    if not path.exists() or not np.array_equal(np.load(path), a):
+        np.save(path, a)
+    losses = []
+    for amplitude in ("gaussian", "sign", "positive"):
+        values = lab.nmse(f"{name}-{amplitude}", DICT=path.name, METHODS="auto lasso", COUNT=200,
+                          SNRS="5 20 40", SPARSITIES=0.05, DATA_FLAGS=f"--amplitude {amplitude}")
+        losses += list(np.subtract(*np.reshape(values, (2, -1))))
+    yield Finding("auto minus best lasso, worst", float(np.max(losses)), most)
+
+
+def experiments() -> dict[str, Callable[[Lab], Iterator[Finding]]]:
+    rows = {method: partial(network, method, 0) for method in NETWORKS}
+    for method in ("lstela", "l-lstela"):
+        rows |= {f"seed{seed}-{method}": partial(network, method, seed) for seed in range(1, 5)}
+    for size, sparsity, gain in (("30x50", 0.2, 0), ("100x400", 0.05, 8), ("1000x2000", 0.1, 0)):
+        rows[f"size-{size}"] = partial(unrolling, size, sparsity, gain)
+    rows |= {"condition-50": conditioned, "crowded": crowded, "complex": complex_data, "auto": auto}
+    for name, (a, most) in awkward_dictionaries().items():
+        rows[f"auto-{name}"] = partial(auto_against_lasso, name, a, most)
+    return rows
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", help="names or shell patterns (default: all)")
+    parser.add_argument("--work", type=Path, required=True, help="keeps the models and tables")
+    parser.add_argument("--dict", help="250×500 (default: a Gaussian one)")
+    parser.add_argument("--signals", help="of sparsity 0.1 (default: 1,024 are drawn)")
+    options = parser.parse_args()
+    lab, rows = Lab(options), experiments()
+    names = pick(rows, options.rows)
+
+    table = Table({"Row": 15, "Measure": 28, "Result": 10, "At most": 7, "Training": 16, "Met": 3})
+    missed = 0
+    for name in names:
+        for found in rows[name](lab):
+            met = found.value <= found.most
+            missed += not met
+            training = ""
+            if found.seconds is not None:
+                limit = "within" if found.seconds <= found.most_seconds else "OVER"
+                training = f"{found.seconds} s, {limit} {found.most_seconds}"
+            table.row(name, found.what, f"{round(found.value, 2):g} {found.unit}",
+                      f"{found.most:g}", training, "yes" if met else "NO")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,128 @@
+"""Times our tools and their peers as whole processes, files included, and prints the table."""
+
+import importlib.util
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from report import Table, pick
+
+PEERS = Path(__file__).resolve().parent / "peers"
+CORES = len(os.sched_getaffinity(0))
+# SCALE shrinks the counts of signals, to try the benchmark itself.
+SCALE = float(os.environ.get("SCALE", 1))
+HOW_TO_GET = {
+    "torch": "pip install torch, or apt-get install python3-torch",
+    "sklearn": "pip install scikit-learn, or apt-get install python3-sklearn",
+    "numpy": "pip install numpy",
+}
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+@dataclass
+class Row:
+    """One comparison. `theirs` is for the same amount of work as `ours`."""
+
+    ours: Run
+    peer: str
+    theirs: float
+    target: float
+    start_up: float = 0  # the part of `theirs` that does not grow with the job
+    note: str = ""
+
+
+@dataclass
+class Job:
+    rows: Callable[[], Iterator[Row]]
+    needs: str = "numpy"
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def scaled(count: int) -> int:
+    return max(1, round(count * SCALE))
+
+
+def run(command: str) -> Run:
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(shlex.split(command), stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def best(command: str) -> Run:
+    """The fastest of up to five runs, begun within three seconds. Peers get the same."""
+    runs = [run(command)]
+    while len(runs) < 5 and sum(each.seconds for each in runs) < 3:
+        runs.append(run(command))
+    return min(runs, key=lambda each: each.seconds)
+
+
+def run_peer(script: str, arguments: str, share: float = 1) -> tuple[float, float]:
+    """A peer's seconds for the whole job, and its start-up, from a run on a `share` of the job.
+
+    A peer prints the seconds that it spent on the signals. Only those are scaled up: imports and
+    factorisations count once, as they would in a full run.
+    """
+    timed = best(f"{shlex.join([sys.executable, str(PEERS / script)])} {arguments}")
+    work = float(timed.output)
+    return timed.seconds - work + work / share, timed.seconds - work
+
+
+def nmse(estimate: str, truth: str) -> float:
+    return float(json.loads(run(f"stela eval {estimate} --truth {truth} --format json").output)["nmse_db"])
+
+
+def time_job(name: str, job: Job, table: Table) -> None:
+    outside = dict(os.environ)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(job.environment)
+        try:
+            for row in job.rows():
+                ratio = row.theirs / row.ours.seconds
+                table.row(name, f"{row.ours.seconds:.3g}", f"{row.ours.megabytes:.0f}", row.peer,
+                          f"{row.theirs:.3g}", f"{row.start_up:.2f}", f"{ratio:.1f}×",
+                          f"{row.target:g}×" + ("" if ratio >= row.target else " MISSED"), row.note)
+        finally:
+            os.environ.clear()
+            os.environ.update(outside)
+
+
+def main(jobs: dict[str, Job]) -> None:
+    """Times the jobs named on the command line, or all."""
+    names = pick(jobs, sys.argv[1:])
+    # Let OpenBLAS choose its best kernel, for both sides.
+    for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(setting, None)
+    print(f"{CORES} cores. Seconds for the whole process; peers run by {sys.executable}.\n")
+    table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Peer's": 7, "Start-up": 4,
+                   "Ratio": 6, "Target": 10, "Notes": 52})
+    skipped = []
+    for name in names:
+        module = jobs[name].needs
+        try:
+            if importlib.util.find_spec(module) is None:
+                raise FileNotFoundError(f"{HOW_TO_GET[module]}; PYTHON=... picks the interpreter")
+            time_job(name, jobs[name], table)
+        except FileNotFoundError as lack:
+            skipped.append(f"skipped {name}: {lack}")
+    print("", *skipped, sep="\n")
