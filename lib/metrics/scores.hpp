@@ -1,0 +1,50 @@
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "metrics/signal_scores.hpp"
+
+namespace stela {
+
+/// How good a set of estimates is. A figure that the data does not give is NaN.
+struct Scores {
+  static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+
+  size_t count = 0;
+  double nmse_db = kNone;         ///< 10·log10(Σ‖x̂−x‖² / Σ‖x‖²)
+  double nmse_db_stderr = kNone;  ///< its standard error, over the draw of the signals
+  double oracle_nmse_db = kNone;  ///< the same for least squares on the true support
+
+  /// Over the signals' own NMSE, which those with a zero truth do not have.
+  size_t zero_signals = 0;
+  double nmse_db_mean = kNone;
+  double nmse_db_median = kNone;
+  double nmse_db_worst = kNone;
+  double success_rate = kNone;
+
+  double residual = kNone;   ///< √(Σ‖Ax̂−b‖² / Σ‖b‖²)
+  double precision = kNone;  ///< the fraction of the estimated support that is true
+  double recall = kNone;     ///< the fraction of the true support that was found
+};
+
+/// The figures that need only the sums over the signals.
+Scores scores_of_total(const SignalScore& total, size_t count);
+
+/// Scores a set that arrives in blocks, keeping two numbers for each signal.
+class Scorer {
+ public:
+  explicit Scorer(ScoreOptions options) : options_(std::move(options)) {}
+
+  void add(const Estimates& block);
+  const SignalScore& total() const { return total_; }
+  Scores scores() const;
+
+ private:
+  ScoreOptions options_;
+  size_t count_ = 0;
+  SignalScore total_;
+  std::vector<SquaredError> errors_;
+};
+
+}  // namespace stela
