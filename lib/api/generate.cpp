@@ -1,0 +1,115 @@
+#include "api/generate.hpp"
+
+#include <fmt/core.h>
+
+#include "api/blocks.hpp"
+#include "api/signal_files.hpp"
+#include "api/stages.hpp"
+#include "base/error.hpp"
+#include "io/writer.hpp"
+#include "synth/signals.hpp"
+
+namespace stela {
+namespace {
+
+/// The signals of a job, drawn or given, which can be produced again for any block.
+struct Signals {
+  SignalSource source;
+  Reader given;
+  Layout x;
+  Layout b;
+
+  void read(Block& block) const {
+    block.x = read_signals(given, block.first, block.count, x.complex).as(x.precision, x.complex);
+  }
+
+  void draw(Block& block) const {
+    if (given) return;
+    block.x = Array(Layout{x.rows, block.count, x.complex, x.precision});
+    source.draw_signals(block.first, block.x);
+  }
+
+  void measure(Block& block) const {
+    if (given) {
+      block.b = Array(Layout{b.rows, block.count, b.complex, b.precision});
+      source.measure(block.first, block.x, block.b);
+    } else {
+      block.b = source.draw(block.first, block.count, b.precision).b;
+    }
+    require_in_range(block.b, "the measurements");
+  }
+};
+
+Signals open_signals(const DataJob& job, const Reader& a, std::uint64_t seed) {
+  Reader given;
+  if (!job.signals.empty()) {
+    given = signals_of(open_input(job.signals), "x", job.signals_in_rows, signal_length(a));
+  }
+  const size_t count = given ? given.cols() : job.count;
+  const bool complex = job.complex || a.layout().complex || given.layout().complex;
+  return {SignalSource(Dictionary(a.read(), complex), job.model, seed, Stream::data), given,
+          Layout{a.cols(), count, complex, job.precision},
+          Layout{a.rows(), count, complex, job.precision}};
+}
+
+Record data_stage(const DataJob& job, std::uint64_t seed, size_t count) {
+  Record settings{{"seed", integer(seed)}, {"count", integer(count)}};
+  const Record model = to_record(job.model);
+  copy_fields(job.signals.empty() ? model : Record{{"signals", job.signals}, {"snr", model.get("snr")}},
+              settings);
+  return new_stage("gen-data", settings);
+}
+
+}  // namespace
+
+void generate_dictionary(const DictionaryJob& job) {
+  const Format format = output_format(job.output, job.format, Format::npy);
+  Output output(job.output);
+  const auto writer = make_writer(output, format);
+  writer->write("A", make_dictionary(job.options));
+  writer->finish({new_stage("gen-dict", to_record(job.options))});
+}
+
+void generate_data(const DataJob& job, const Listener& listener) {
+  check_signal_model(job.model);
+  const Format format = output_format(job.output, job.format, Format::npz);
+  Output output(job.output, {job.dictionary, job.signals});
+  const auto writer = make_writer(output, format);
+  const Input input = open_input(job.dictionary);
+  const Reader a = matrix_of(input, "A");
+  const std::uint64_t seed = job.seed ? *job.seed : fresh_seed();
+  const Signals signals = open_signals(job, a, seed);
+  const size_t count = signals.x.cols;
+  const bool bundle = holds_bundle(format);
+  listener.detail(fmt::format("measuring {} signals with seed {}", count, seed));
+
+  // A bundle holds one array after another, and drawing x twice is cheaper than keeping it.
+  size_t written = 0;
+  const auto write_array = [&](const std::string& name, const Layout& layout, auto compute,
+                               Array Block::*part) {
+    writer->begin(name, layout, signals.given && signals.given.one_dimensional() && count == 1);
+    stream_blocks(count, signals.x.column_bytes() + signals.b.column_bytes(),
+                  {.read = [&](Block& block) { signals.read(block); },
+                   .compute =
+                       [&](Block& block) {
+                         (signals.*compute)(block);
+                         written += block.count;
+                         listener.progress(static_cast<double>(written) /
+                                           static_cast<double>(bundle ? 2 * count : count));
+                       },
+                   .write = [&](Block& block) { writer->append(block.*part); }});
+  };
+  if (bundle) writer->write("A", a);
+  write_array("b", signals.b, &Signals::measure, &Block::b);
+  if (bundle) write_array("x", signals.x, &Signals::draw, &Block::x);
+
+  std::vector<Record> stages{last_stage(input.stages, "gen-dict"), data_stage(job, seed, count)};
+  std::erase(stages, Record());
+  writer->finish(stages);
+  if (!bundle && !signals.given) {
+    listener.note(fmt::format("{} holds only b (seed {}); write .npz or .mat to keep x as well",
+                              output.name(), seed));
+  }
+}
+
+}  // namespace stela

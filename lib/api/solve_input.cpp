@@ -1,0 +1,124 @@
+#include "api/solve_input.hpp"
+
+#include <fmt/core.h>
+
+#include "api/files.hpp"
+#include "api/signal_files.hpp"
+#include "api/stages.hpp"
+#include "base/error.hpp"
+
+namespace stela {
+namespace {
+
+Array load_weights(const std::string& path) {
+  const Reader weights = signals_of(open_input(path), "weights", false, std::nullopt);
+  if (weights.cols() != 1 || weights.layout().complex) {
+    throw Error(fmt::format("{} is {} {}, but --weights takes a real vector", weights.name(),
+                            weights.layout().shape(), weights.layout().type()));
+  }
+  return weights.read();
+}
+
+/// The dictionary that came with the measurements or the model.
+Reader implied_dictionary(const SolveJob& job, const Input& source) {
+  if (Reader a = source.find("A")) return a;
+  if (job.options.model && job.options.model->dictionary) {
+    return {job.model, job.options.model->dictionary};
+  }
+  throw UsageError(fmt::format("{} holds no dictionary A; give one with --dict FILE", source.name));
+}
+
+/// Where shard `index` of `count` starts, without overflow.
+size_t shard_start(size_t signals, size_t index, size_t count) {
+  return signals / count * index + signals % count * index / count;
+}
+
+void copy_columns(Writer& writer, const std::string& name, const Reader& matrix, size_t first,
+                  size_t count, bool one_dimensional) {
+  Layout layout = matrix.layout();
+  layout.cols = count;
+  writer.begin(name, layout, one_dimensional);
+  const size_t step = block_columns(layout);
+  for (size_t at = 0; at < count; at += step) {
+    writer.append(matrix.read(first + at, std::min(step, count - at)));
+  }
+}
+
+}  // namespace
+
+void load_solve_options(SolveJob& job) {
+  SolveOptions& options = job.options;
+  if (!job.model.empty()) options.model = load_model(job.model);
+  if (!job.weights.empty()) options.weights = load_weights(job.weights);
+  options.init = !job.start.empty();
+  check_solve_options(options);
+}
+
+SolveInput::SolveInput(const SolveJob& job)
+    : source(open_input(job.input)),
+      bundle(is_bundle(source)),
+      own_dictionary_(!job.dictionary.empty()),
+      own_truth_(!job.truth.empty()) {
+  if (bundle) stages = source.stages;
+  if (own_dictionary_) {
+    const Input dictionary = open_input(job.dictionary);
+    a = matrix_of(dictionary, "A");
+    std::erase(stages, last_stage(stages, "gen-dict"));
+    const Record origin = last_stage(dictionary.stages, "gen-dict");
+    if (!origin.empty()) stages.insert(stages.begin(), origin);
+  } else {
+    a = implied_dictionary(job, source);
+  }
+  b = signals_of(source, "b", job.signals_in_rows, measurement_length(a));
+  complex = a.layout().complex || b.layout().complex;
+  one_dimensional = b.one_dimensional() && b.cols() == 1 && !job.shard;
+
+  const auto open_signals = [&](const Input& input, std::string_view member) {
+    Reader signals = signals_of(input, member, job.signals_in_rows, signal_length(a));
+    require_same_count(signals, b);
+    return signals;
+  };
+  const bool oracle = job.options.lambda_search == LambdaSearch::oracle;
+  if (own_truth_) {
+    truth = open_signals(open_input(job.truth), "x");
+  } else if (bundle && source.find("x") && (oracle || job.trace || job.shard)) {
+    truth = open_signals(source, "x");
+  }
+  if (oracle && !truth) {
+    throw UsageError("--lambda oracle needs the truth: a bundle with x, or --truth FILE");
+  }
+  if (!job.start.empty()) start = open_signals(open_input(job.start), "x_hat");
+  if (job.options.weights && job.options.weights.rows() != a.cols()) {
+    throw Error(fmt::format("{} holds {} weights but {}; give one for each column", job.weights,
+                            job.options.weights.rows(), signal_length(a).reason));
+  }
+
+  const Shard shard = job.shard.value_or(Shard());
+  first = shard_start(b.cols(), shard.index, shard.count);
+  count = shard_start(b.cols(), shard.index + 1, shard.count) - first;
+}
+
+bool SolveInput::replaces(const std::string& member) const {
+  const bool part = count != b.cols();
+  if (member == "A") return own_dictionary_;
+  if (member == "b") return part;
+  if (member == "x") return truth && (own_truth_ || part);
+  const bool solved_before = !last_stage(stages, "solve").empty();
+  return member == "x_hat" || (solved_before && (member == "trace" || member.starts_with("x_hat_")));
+}
+
+std::vector<std::string> SolveInput::pass_on(Writer& writer) const {
+  const auto is_new = [&](const std::string& name) {
+    return !bundle || !source.find(name) || replaces(name);
+  };
+  if (is_new("A")) writer.write("A", a);
+  if (is_new("b")) copy_columns(writer, "b", b, first, count, one_dimensional);
+  if (truth && is_new("x")) copy_columns(writer, "x", truth, first, count, one_dimensional);
+  std::vector<std::string> dropped;
+  for (const Member& member : source.members) {
+    if (bundle && !replaces(member.name) && !writer.pass_on(member)) dropped.push_back(member.name);
+  }
+  return dropped;
+}
+
+}  // namespace stela
