@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +16,12 @@
 
 namespace stela::plot {
 namespace {
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("gnuplot", MFD_CLOEXEC));
+  if (!file) throw_system_error("create", "a file for gnuplot");
+  return file;
+}
 
 std::string contents(const Descriptor& file) {
   std::ostringstream text;
@@ -31,7 +38,7 @@ std::string last_line(const std::string& text) {
 
 /// What gnuplot writes for this script. Files stand in for pipes, so that neither side can block.
 std::string run_gnuplot(const std::string& script) {
-  const std::array streams = {scratch_file(), scratch_file(), scratch_file()};
+  const std::array streams = {memory_file(), memory_file(), memory_file()};
   streams[STDIN_FILENO].write(std::as_bytes(std::span(script)), "gnuplot's script");
   lseek(streams[STDIN_FILENO].number(), 0, SEEK_SET);
 

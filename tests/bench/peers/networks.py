@@ -115,15 +115,13 @@ def analytic_weights(a: Tensor) -> Tensor:
 
 
 def symmetric_weights(a: Tensor) -> Tensor:
-    """GᵀGA, where GA is near a tight frame with unit columns, by alternating projections."""
+    """The W that makes WᵀA = P·diag(scale)·P, for P = A†A, symmetric with a unit diagonal."""
     pinv = torch.linalg.pinv(a)
-    g = torch.eye(len(a), dtype=a.dtype)
-    for _ in range(10):
-        frame = torch.nn.functional.normalize(g @ a, dim=0)
-        u, _, vh = torch.linalg.svd(frame, full_matrices=False)
-        g = u @ vh @ pinv
-    w = g.T @ g @ a
-    return w / (w * a).sum(0)
+    projector = pinv @ a
+    squares, scale = projector.square(), a.new_ones(a.shape[1])
+    for _ in range(40):
+        scale = scale / (squares @ scale)
+    return ((projector * scale) @ pinv).T
 
 
 def bind(a: Tensor, model: str) -> Network:
