@@ -40,7 +40,7 @@ namespace stela {
 template <class T>
 void SparseColumns<T>::reshape(size_t rows, size_t cols) {
   const size_t room = rows + padded<T>(1);  // whole vectors are stored at the end of a list
-  counts_.resize(cols);
+  counts_.assign(cols, 0);
   indices_.reshape(room, cols);
   values_.reshape(room, cols);
 }

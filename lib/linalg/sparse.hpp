@@ -15,7 +15,7 @@ class SparseColumns {
   /// As wide as T, so that one SIMD mask serves indices and values.
   using Index = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
 
-  /// Makes room for `cols` lists of up to `rows` entries, which gather() then fills.
+  /// Becomes `cols` empty lists, each with room for `rows` entries.
   void reshape(size_t rows, size_t cols);
 
   /// Lists the coefficients of the padded column x whose modulus exceeds `cut`.

@@ -1,5 +1,7 @@
 #include "linalg/vectors.hpp"
 
+#include <limits>
+
 #include "linalg/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -80,6 +82,16 @@ T l1_norm(const T* x, size_t count, size_t group) {
 }
 
 template <class T>
+void add_signs(T weight, const T* x, size_t group, std::span<T> out) {
+  const Tag<T> d;
+  store_each(out, [=](size_t i) HWY_ATTR {
+    const auto modulus =
+        hn::Max(load_moduli(x, i, group), hn::Set(d, std::numeric_limits<T>::min()));
+    return hn::MulAdd(hn::Set(d, weight), hn::Div(at(x, i), modulus), at(out.data(), i));
+  });
+}
+
+template <class T>
 T max_norm(const T* x, size_t count, size_t group) {
   auto largest = hn::Zero(Tag<T>());
   for (size_t i = 0; i < count; i += kLanes<T>)
@@ -145,6 +157,11 @@ void Vectors<T>::multiply(In x, In y, Out out) {
 template <class T>
 T Vectors<T>::l1_norm(In x, size_t group) {
   return STELA_DISPATCH(l1_norm<T>)(x.data(), x.size(), group);
+}
+
+template <class T>
+void Vectors<T>::add_signs(T weight, In x, size_t group, Out out) {
+  STELA_DISPATCH(add_signs<T>)(weight, x.data(), group, out);
 }
 
 template <class T>

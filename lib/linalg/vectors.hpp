@@ -21,6 +21,8 @@ struct Vectors {
   static void multiply(In x, In y, Out out);
   /// The sum of the coefficients' moduli.
   static T l1_norm(In x, std::size_t group);
+  /// out += weight·sgn(x), the gradient of weight·l1_norm(x).
+  static void add_signs(T weight, In x, std::size_t group, Out out);
   /// The largest modulus of a coefficient.
   static T max_norm(In x, std::size_t group);
   /// For each real, the modulus of its coefficient.

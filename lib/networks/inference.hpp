@@ -9,6 +9,8 @@
 
 namespace stela {
 
+inline constexpr size_t kMostLayers = 10000;
+
 /// The names of the registered networks.
 std::vector<std::string> network_names();
 

@@ -1,0 +1,171 @@
+#include <cmath>
+
+#include "engine/adjoints.hpp"
+#include "engine/operators.hpp"
+
+// Both operators gather the few coefficients that can survive the threshold, and work on those.
+namespace stela {
+namespace {
+
+/// The modulus that a coefficient is left with, and its derivatives.
+struct Shrunk {
+  double modulus = 0;
+  double by_modulus = 0;
+  double by_threshold = 0;
+  double by_trusted = 0;
+};
+
+/// The operator for one signal, as a function of a coefficient's modulus and rank.
+struct Rule {
+  double threshold;
+  double trusted;
+  double coefficients;  // N
+  Smoothing smoothing;
+
+  /// The least modulus that has a value or a derivative.
+  double cut() const {
+    return trusted == 0 && smoothing.tau == 0 ? threshold : (1 - smoothing.ramp) * threshold;
+  }
+
+  double trusted_count() const { return std::ceil(trusted * coefficients); }
+
+  /// Eq. (12), for a coefficient with `larger` others above it.
+  double hard(double modulus, double larger) const {
+    if (modulus <= threshold) return 0;
+    return larger < trusted_count() ? modulus : modulus - threshold;
+  }
+
+  /// Eq. (13) and (14), with the ramp in place of sgn(S(z)).
+  Shrunk smooth(double modulus, double larger) const {
+    const double tau = smoothing.tau;
+    const double trust =
+        tau > 0 ? logistic((trusted - larger / coefficients) / tau) : larger < trusted_count();
+    const double above = modulus > threshold;
+    const double width = 2 * smoothing.ramp * threshold;
+    const bool rising = modulus < threshold + width / 2 && width > 0;
+    const double ramp = rising ? 0.5 + (modulus - threshold) / width : above;
+    const double steepness = rising ? trust / width : 0;
+    return {.modulus = above * (modulus - threshold) + ramp * trust * threshold,
+            .by_modulus = above + steepness * threshold,
+            .by_threshold = ramp * trust - above - steepness * modulus,
+            .by_trusted = tau > 0 ? ramp * threshold * trust * (1 - trust) / tau : 0};
+  }
+
+  static double logistic(double x) {
+    constexpr double saturated = 37;  // to the last bit
+    return std::abs(x) > saturated ? x > 0 : 1 / (1 + std::exp(-x));
+  }
+};
+
+/// The moduli of one signal's gathered coefficients, and how many are larger than each.
+template <class T>
+class Ranking {
+ public:
+  static const Ranking& of(std::span<const T> values, size_t group, bool ranked) {
+    thread_local Ranking ranking;
+    ranking.storage_.reshape(values.size(), 2);
+    ranking.per_real_ = ranked ? 1.0 / static_cast<double>(group) : 0;
+    Vectors<T>::moduli(values, group, ranking.storage_.column(0));
+    if (ranked) Vectors<T>::count_larger(ranking.storage_.column(0), ranking.storage_.column(1));
+    return ranking;
+  }
+
+  double modulus(size_t i) const { return storage_(i, 0); }
+  double larger(size_t i) const { return per_real_ > 0 ? per_real_ * storage_(i, 1) : 0; }
+
+ private:
+  Matrix<T> storage_;
+  double per_real_ = 0;
+};
+
+template <class T>
+void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size_t signal) {
+  const size_t group = z.tape().settings().group;
+  SparseColumns<T>& entries = result.entries<T>();
+  entries.gather(signal, column<T>(z, signal), static_cast<T>(rule.cut()), group);
+  const std::span<T> values = entries.values(signal);
+  const bool smoothed = rule.smoothing.tau > 0 || rule.smoothing.ramp > 0;
+  const bool all_trusted = !smoothed && static_cast<double>(values.size()) <=
+                                            rule.trusted_count() * static_cast<double>(group);
+  if (!all_trusted) {
+    const auto& ranking = Ranking<T>::of(values, group, rule.trusted > 0 || rule.smoothing.tau > 0);
+    const auto scale_by = [&](auto shrunk) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        const double modulus = ranking.modulus(i);
+        values[i] = static_cast<T>(values[i] / modulus * shrunk(modulus, ranking.larger(i)));
+      }
+    };
+    if (smoothed && !rule.smoothing.hard_forward) {
+      scale_by([&](double modulus, double larger) { return rule.smooth(modulus, larger).modulus; });
+    } else {
+      scale_by([&](double modulus, double larger) { return rule.hard(modulus, larger); });
+    }
+  }
+  const auto indices = entries.indices(signal);
+  const std::span<T> out = column<T>(result, signal);
+  for (size_t i = 0; i < indices.size(); ++i) out[indices[i]] = values[i];
+}
+
+/// Adds to the adjoint of z, and returns those of the threshold and the trusted fraction.
+template <class T>
+std::pair<double, double> select_signal_adjoint(const Rule& rule, const Tensor& z,
+                                                const Tensor& result, size_t signal) {
+  const size_t group = z.tape().settings().group;
+  thread_local SparseColumns<T> entries;
+  entries.reshape(z.rows(), 1);
+  entries.gather(0, column<T>(z, signal), static_cast<T>(rule.cut()), group);
+  const auto indices = entries.indices(0);
+  const std::span<const T> values = entries.values(0);
+  const auto& ranking = Ranking<T>::of(values, group, rule.trusted > 0 || rule.smoothing.tau > 0);
+  const std::span<T> from = column<T>(result.adjoint(), signal);
+  const std::span<T> to = column<T>(started_adjoint(z), signal);
+  std::pair<double, double> adjoints;
+  for (size_t first = 0; first < values.size(); first += group) {
+    const double inverse = 1 / ranking.modulus(first);
+    const Shrunk shrunk = rule.smooth(ranking.modulus(first), ranking.larger(first));
+    // Along the coefficient the modulus changes; across it, in the complex plane, the phase.
+    double along = 0;
+    for (size_t i = first; i < first + group; ++i)
+      along += from[indices[i]] * (values[i] * inverse);
+    for (size_t i = first; i < first + group; ++i) {
+      const double radial = along * values[i] * inverse;
+      to[indices[i]] += static_cast<T>(radial * shrunk.by_modulus +
+                                       (from[indices[i]] - radial) * shrunk.modulus * inverse);
+    }
+    adjoints.first += along * shrunk.by_threshold;
+    adjoints.second += along * shrunk.by_trusted;
+  }
+  return adjoints;
+}
+
+Tensor select(const Tensor& z, const Scalars& threshold, const Scalars& trusted,
+              const Smoothing& smoothing) {
+  Tape& tape = z.tape();
+  const size_t coefficients = z.rows() / tape.settings().group;
+  const auto rule = [=](size_t signal) {
+    return Rule{threshold[signal], trusted[signal], static_cast<double>(coefficients), smoothing};
+  };
+  Tensor result = tape.sparse_tensor(z.rows());
+  tape.each_signal(
+      [&]<class T>(T, size_t signal) { select_signal<T>(rule(signal), z, result, signal); });
+  tape.record(result, z.variable() || threshold.variable() || trusted.variable(), [=] {
+    z.tape().each_signal([&]<class T>(T, size_t signal) {
+      const auto adjoints = select_signal_adjoint<T>(rule(signal), z, result, signal);
+      threshold.add_to_adjoint(signal, adjoints.first);
+      trusted.add_to_adjoint(signal, adjoints.second);
+    });
+  });
+  return result;
+}
+
+}  // namespace
+
+Tensor shrink(const Tensor& z, const Scalars& threshold) {
+  return select(z, threshold, z.tape().scalars(), {});
+}
+
+Tensor select(const Tensor& z, const Scalars& threshold, const Scalars& trusted) {
+  return select(z, threshold, trusted, z.tape().settings().smoothing);
+}
+
+}  // namespace stela

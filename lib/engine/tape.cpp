@@ -1,0 +1,71 @@
+#include "engine/tape.hpp"
+
+namespace stela {
+
+Tensor::Tensor(Node& node) : node_(&node) { node.references = 1; }
+
+void Tensor::recycle() {
+  node().adjoint = {};
+  node().sparse = node().variable = false;
+  node().home->push_back(&node());
+}
+
+void Scalars::add_to_adjoint(size_t signal, double amount) const {
+  if (!variable()) return;
+  if (!adjoint()) Tensor::adjoint() = tape().scalars();
+  adjoint().values<double>().data[signal] += amount;
+}
+
+void Tape::start(const Settings& settings) {
+  steps_.clear();
+  settings_ = settings;
+}
+
+Tensor::Node& Tape::take(std::vector<Tensor::Node*>& spare) {
+  if (spare.empty()) {
+    Tensor::Node& node = nodes_.emplace_back();
+    node.tape = this;
+    node.home = &spare;
+    return node;
+  }
+  Tensor::Node& node = *spare.back();
+  spare.pop_back();
+  return node;
+}
+
+Tensor Tape::tensor(size_t rows) {
+  Tensor::Node& node = take(spare_tensors_);
+  node.rows = rows;
+  with_real(settings_.precision,
+            [&]<class T>(T) { std::get<Matrix<T>>(node.values).reshape(rows, signals()); });
+  return Tensor(node);
+}
+
+Tensor Tape::sparse_tensor(size_t rows) {
+  Tensor result = zeros(rows);
+  result.node().sparse = true;
+  with_real(settings_.precision, [&]<class T>(T) { result.entries<T>().reshape(rows, signals()); });
+  return result;
+}
+
+Tensor Tape::zeros(size_t rows) {
+  Tensor result = tensor(rows);
+  with_real(settings_.precision,
+            [&]<class T>(T) { std::get<Matrix<T>>(result.node().values).reset(rows, signals()); });
+  return result;
+}
+
+Scalars Tape::scalars(double value) {
+  Tensor::Node& node = take(spare_scalars_);
+  auto& storage = std::get<Matrix<double>>(node.values);
+  storage.reshape(signals(), 1);
+  std::fill_n(&storage(0, 0), signals(), value);
+  return Scalars(Tensor(node));
+}
+
+void Tape::backward() {
+  settings_.recording = false;  // steps may use operators themselves
+  for (; !steps_.empty(); steps_.pop_back()) steps_.back()();
+}
+
+}  // namespace stela

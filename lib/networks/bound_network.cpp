@@ -1,0 +1,78 @@
+#include "networks/bound_network.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/threads.hpp"
+#include "networks/pass.hpp"
+
+namespace stela {
+namespace {
+
+const Network& network_for(const Model& model, const Dictionary& dictionary) {
+  const Network& network = find_network(model.method);
+  if (dictionary.group() == 2 && !network.complex) {
+    std::string able;
+    for (const Network& other : networks()) {
+      if (other.complex) able += fmt::format("{}{}", able.empty() ? "" : ", ", other.name);
+    }
+    throw Error(
+        fmt::format("{} does not support complex data; these networks do: {}", network.name, able));
+  }
+  return network;
+}
+
+}  // namespace
+
+BoundNetwork::BoundNetwork(const Model& model, const Dictionary& dictionary, Precision precision)
+    : network_(network_for(model, dictionary)),
+      problem_(dictionary, precision, whitening_of(model)) {
+  for (size_t layer = 0; layer < model.layers; ++layer) {
+    for (const Parameter& parameter : network_.parameters) {
+      Slot slot{&parameter, array_name(model.parameters, parameter, layer)};
+      if (parameter.is_matrix()) slot.matrix = &matrices_[slot.array];
+      slots_.push_back(slot);
+    }
+  }
+  // A dry run derives what the network needs from the dictionary while all threads are free.
+  set(model.parameters, 1);
+  Pass(*this, Array::zeros({dictionary.rows(), 1, dictionary.group() == 2})).run();
+  set(model.parameters, model.layers);
+}
+
+void BoundNetwork::set(const Arrays& parameters, size_t depth) {
+  depth_ = depth;
+  std::vector<const Slot*> to_pack;
+  for (size_t index = 0; index < slots().size(); ++index) {
+    Slot& slot = slots_[index];
+    const size_t layer = index / network_.parameters.size();
+    if (!slot.matrix) {
+      slot.value = number(parameters, *slot.parameter, layer);
+    } else if (layer == 0 || slot.array != slot.parameter->name) {
+      to_pack.push_back(&slot);
+    }
+  }
+  parallel_for(to_pack.size(), [&](size_t index) {
+    to_pack[index]->matrix->assign(parameters.at(to_pack[index]->array), problem_.precision());
+  });
+}
+
+size_t BoundNetwork::tile_width() const {
+  if (const char* t = std::getenv("TILE")) return std::atoi(t);
+  // A wide tile shares each trip of a matrix from memory among many signals. But where a few
+  // signals' columns of B·A stay in the L2 cache through all layers, a narrow one does better.
+  const Dictionary& a = problem_.dictionary();
+  const size_t bytes = a.rows() * a.cols() * a.group() * a.group() *
+                       (problem_.precision() == Precision::f32 ? 4 : 8);
+  return !network_.has_matrices() && bytes < (1 << 20) ? 4 : 24;
+}
+
+size_t BoundNetwork::slot_index(std::string_view name, size_t layer) const {
+  const std::vector<Parameter>& parameters = network_.parameters;
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    if (parameters[index].name == name) return layer * parameters.size() + index;
+  }
+  throw std::logic_error(fmt::format("{} does not declare its parameter {}", network_.name, name));
+}
+
+}  // namespace stela
