@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 #include <utility>
 
 #include "base/threads.hpp"
@@ -32,11 +33,14 @@ void stream_blocks(size_t count, size_t signal_bytes, const BlockSteps& steps) {
     if (block.count > 0) steps.write(block);
   };
 
+  const std::thread::id caller = std::this_thread::get_id();
   Block done;
   for (Block current = read_after(0, 0); current.count > 0;) {
     const bool overlap = threads() > 1 && current.count < count;
-    const auto policy = overlap ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    const auto policy =
+        overlap ? std::launch::async | std::launch::deferred : std::launch::deferred;
     std::future<Block> next = std::async(policy, [&, first = current.first, size = current.count] {
+      if (std::this_thread::get_id() != caller) stay_off_pool();
       write(std::exchange(done, {}));
       return read_after(first, size);
     });

@@ -88,9 +88,11 @@ class Evaluation {
  private:
   void check_sources() const {
     if (is_bundle(result_) && !result_.find("x_hat") && result_.find("b")) {
-      throw Error(fmt::format("{} holds no estimate x_hat; pass it through stela solve first", result_.name));
+      throw Error(fmt::format("{} holds no estimate x_hat; pass it through stela solve first",
+                              result_.name));
     }
-    if (!job_.measurements.empty() && a_ == nullptr) throw UsageError("--measurements needs --dict");
+    if (!job_.measurements.empty() && a_ == nullptr)
+      throw UsageError("--measurements needs --dict");
     if (x_ == nullptr && (a_ == nullptr || b_ == nullptr)) {
       throw UsageError(fmt::format(
           "nothing to score {} against; give --truth, or --dict and --measurements", result_.name));
@@ -103,10 +105,13 @@ class Evaluation {
     if (dictionary_) length = signal_length(dictionary_);
     const Reader x_hat = signals_of(result_, member, in_rows, length);
     if (!length) {
-      length = {x_hat.rows(), fmt::format("{} is {}", x_hat.name(), matrix_of(result_, member).layout().shape())};
+      length = {x_hat.rows(),
+                fmt::format("{} is {}", x_hat.name(), matrix_of(result_, member).layout().shape())};
     }
     const Reader x = x_ != nullptr ? signals_of(*x_, "x", in_rows, length) : Reader();
-    const Reader b = b_ != nullptr && dictionary_ ? signals_of(*b_, "b", in_rows, measurement_length(dictionary_)) : Reader();
+    const Reader b = b_ != nullptr && dictionary_
+                         ? signals_of(*b_, "b", in_rows, measurement_length(dictionary_))
+                         : Reader();
     require_same_count(x_hat, x);
     require_same_count(x_hat, b);
 
@@ -127,7 +132,8 @@ class Evaluation {
     };
     const auto compute = [&](Block& block) {
       scorer.add({block.x_hat, block.x, block.b, dictionary});
-      listener.progress(static_cast<double>(block.first + block.count) / static_cast<double>(x_hat.cols()));
+      listener.progress(static_cast<double>(block.first + block.count) /
+                        static_cast<double>(x_hat.cols()));
     };
     stream_blocks(x_hat.cols(), signal_bytes, {read, compute});
 
@@ -181,7 +187,8 @@ void evaluate_files(const EvalJob& job, const Listener& listener) {
   for (size_t index = 0; index < job.results.size(); ++index) {
     Listener one_of_many = listener;
     one_of_many.progress = [&](double fraction) {
-      listener.progress((static_cast<double>(index) + fraction) / static_cast<double>(job.results.size()));
+      listener.progress((static_cast<double>(index) + fraction) /
+                        static_cast<double>(job.results.size()));
     };
     Evaluation(job, references, job.results[index]).tabulate(table, one_of_many);
   }

@@ -8,7 +8,7 @@ namespace stela {
 /// What is known about one set of estimates.
 struct EvalRow {
   std::string file;
-  Record solve;       ///< the stages that made the result, each empty if unknown
+  Record solve;  ///< the stages that made the result, each empty if unknown
   Record data;
   Record dictionary;  ///< has `rows` and `cols` whenever A itself is known
   Value layer;

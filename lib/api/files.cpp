@@ -31,7 +31,8 @@ Model load_model(const std::string& file) {
 
 void save_model(const Model& model, const std::string& path) {
   Output output(path);
-  write_model(model, output, output_format(path, {}, needs_npz(model) ? Format::npz : Format::json));
+  write_model(model, output,
+              output_format(path, {}, needs_npz(model) ? Format::npz : Format::json));
 }
 
 }  // namespace stela

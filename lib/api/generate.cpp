@@ -55,8 +55,9 @@ Signals open_signals(const DataJob& job, const Reader& a, std::uint64_t seed) {
 Record data_stage(const DataJob& job, std::uint64_t seed, size_t count) {
   Record settings{{"seed", integer(seed)}, {"count", integer(count)}};
   const Record model = to_record(job.model);
-  copy_fields(job.signals.empty() ? model : Record{{"signals", job.signals}, {"snr", model.get("snr")}},
-              settings);
+  copy_fields(
+      job.signals.empty() ? model : Record{{"signals", job.signals}, {"snr", model.get("snr")}},
+      settings);
   return new_stage("gen-data", settings);
 }
 

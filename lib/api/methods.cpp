@@ -49,7 +49,8 @@ void check_network_options(const SolveOptions& options, const Model& model) {
   if (const Record ignored = solver_settings(options); !ignored.empty()) {
     std::string option = ignored.begin()->first;
     std::replace(option.begin(), option.end(), '_', '-');
-    throw UsageError(fmt::format("--{} does not apply to a trained network; drop it or --model", option));
+    throw UsageError(
+        fmt::format("--{} does not apply to a trained network; drop it or --model", option));
   }
 }
 

@@ -26,7 +26,8 @@ std::string orientation_hint(const Input& input, std::string_view member, bool i
 bool is_bundle(const Input& input) {
   size_t known = 0;
   for (const Member& member : input.members) {
-    known += member.name == "A" || member.name == "b" || member.name == "x" || member.name == "x_hat";
+    known +=
+        member.name == "A" || member.name == "b" || member.name == "x" || member.name == "x_hat";
   }
   return input.container && (known > 1 || !input.stages.empty());
 }

@@ -104,7 +104,8 @@ bool SolveInput::replaces(const std::string& member) const {
   if (member == "b") return part;
   if (member == "x") return truth && (own_truth_ || part);
   const bool solved_before = !last_stage(stages, "solve").empty();
-  return member == "x_hat" || (solved_before && (member == "trace" || member.starts_with("x_hat_")));
+  return member == "x_hat" ||
+         (solved_before && (member == "trace" || member.starts_with("x_hat_")));
 }
 
 std::vector<std::string> SolveInput::pass_on(Writer& writer) const {

@@ -16,8 +16,10 @@ void TracedMethod::solve(const Batch& batch, const Array& x_hat,
                          std::span<Outcome> outcomes) const {
   for (size_t first = 0; first < outcomes.size(); first += kSignalsAtOnce) {
     const size_t count = std::min(kSignalsAtOnce, outcomes.size() - first);
-    solve_part({batch.b.columns(first, count), batch.truth.columns(first, count),
-                batch.start.columns(first, count), {}},
+    solve_part({batch.b.columns(first, count),
+                batch.truth.columns(first, count),
+                batch.start.columns(first, count),
+                {}},
                x_hat.columns(first, count), outcomes.subspan(first, count));
   }
 }
@@ -26,13 +28,15 @@ void TracedMethod::solve_part(Batch batch, const Array& x_hat, std::span<Outcome
   ScoreOptions options;
   options.weights = weights_;
   const auto score = [&](size_t signal, const Array& estimate) {
-    return score_signals({estimate, batch.truth.columns(signal, 1), batch.b.columns(signal, 1), dictionary_},
-                         options)[0];
+    return score_signals(
+        {estimate, batch.truth.columns(signal, 1), batch.b.columns(signal, 1), dictionary_},
+        options)[0];
   };
   std::vector<std::vector<SignalScore>> courses(outcomes.size());
   batch.observer = [&](size_t signal, size_t step, std::span<const double> x) {
     courses[signal].resize(step);
-    courses[signal].back() = score(signal, Array::borrow({x_hat.rows(), 1, x_hat.complex()}, x.data()));
+    courses[signal].back() =
+        score(signal, Array::borrow({x_hat.rows(), 1, x_hat.complex()}, x.data()));
   };
   method_->solve(batch, x_hat, outcomes);
 

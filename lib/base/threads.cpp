@@ -119,6 +119,7 @@ class Pool {
 };
 
 std::atomic<size_t> chosen_threads = 0;
+thread_local bool off_pool = false;
 
 }  // namespace
 
@@ -130,9 +131,11 @@ size_t threads() {
   return std::min(chosen != 0 ? chosen : fallback, kMostThreads);
 }
 
+void stay_off_pool() { off_pool = true; }
+
 void parallel_for(size_t count, const Task& task) {
   static Pool pool;
-  if (count > 1 && threads() > 1 && pool.try_run(count, task)) return;
+  if (count > 1 && !off_pool && threads() > 1 && pool.try_run(count, task)) return;
   for (size_t index = 0; index < count; ++index) task(index);
 }
 

@@ -15,6 +15,10 @@ std::size_t threads();
 /// A single task leaves the pool free for the loops inside it.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
+/// Makes every loop of the calling thread run on that thread, so that background work never takes
+/// the pool from the arithmetic.
+void stay_off_pool();
+
 /// parallel_for over [0, count) in blocks of `block`: task(first, size).
 void parallel_blocks(std::size_t count, std::size_t block,
                      const std::function<void(std::size_t, std::size_t)>& task);

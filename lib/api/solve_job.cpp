@@ -1,0 +1,228 @@
+#include "api/solve_job.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <filesystem>
+
+#include "api/blocks.hpp"
+#include "api/report.hpp"
+#include "api/signal_files.hpp"
+#include "api/solve_input.hpp"
+#include "api/stages.hpp"
+#include "api/tracing.hpp"
+#include "base/error.hpp"
+
+namespace stela {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The option, if any, whose result only a bundle can hold.
+std::string_view needs_bundle(const SolveJob& job) {
+  if (job.trace) return "--trace";
+  if (job.shard) return "--shard";
+  return is_path(job.options) ? "a list of λ" : "";
+}
+
+void check_outputs(const SolveJob& job) {
+  namespace fs = std::filesystem;
+  if (job.trace && is_path(job.options)) throw UsageError("--trace follows one λ, not a list");
+  if (!needs_bundle(job).empty() &&
+      !holds_bundle(output_format(job.output, job.format, Format::npz))) {
+    throw UsageError(
+        fmt::format("{} needs a bundle for its result; write .npz or .mat", needs_bundle(job)));
+  }
+  const auto place = [](const std::string& path) {
+    std::error_code unresolved;  // as for a pipe, which /dev/stdout may be
+    return fs::weakly_canonical(fs::absolute(path), unresolved).string();
+  };
+  if (!job.report.empty() && !place(job.report).empty() && place(job.report) == place(job.output)) {
+    throw UsageError("--report and the result cannot go to the same place");
+  }
+}
+
+/// One run of `stela solve`, from open files to a committed result.
+class Run {
+ public:
+  Run(const SolveJob& job, const Listener& listener, Output& output, Report* report)
+      : job_(job),
+        listener_(listener),
+        report_(report),
+        input_(job),
+        format_(
+            output_format(job.output, job.format,
+                          input_.bundle || !needs_bundle(job).empty() ? Format::npz : Format::npy)),
+        writer_(make_writer(output, format_)),
+        result_{input_.a.cols(), input_.count, input_.complex, input_.b.layout().precision} {}
+
+  Summary solve() {
+    listener_.detail(fmt::format("solving {} {} signals of {} with {}", input_.count,
+                                 result_.type(), input_.b.name(), method_name(job_.options)));
+    timed([&] { bind(); });
+    if (holds_bundle(format_)) {
+      for (const std::string& name : input_.pass_on(*writer_)) {
+        listener_.note(fmt::format("left {} out of the result, whose format cannot hold it", name));
+      }
+    }
+    Record stage = new_stage("solve", to_record(job_.options));
+    if (!job_.label.empty()) stage.set("label", job_.label);
+    for (size_t index = 0; index < path_.size(); ++index) solve_stage(index, stage);
+    if (job_.trace) writer_->write("trace", trace_.to_array());
+    if (job_.shard) record_shard(stage);
+    input_.stages.push_back(stage);
+    writer_->finish(input_.stages);
+    if (method_name(job_.options) == "auto") tell_choice();
+    return total_;
+  }
+
+ private:
+  void timed(const std::function<void()>& work) {
+    const Clock::time_point started = Clock::now();
+    work();
+    seconds_ += std::chrono::duration<double>(Clock::now() - started).count();
+  }
+
+  void bind() {
+    const Dictionary dictionary(input_.a.read(), input_.complex);
+    path_ = bind_method(job_.options, dictionary, result_.precision);
+    if (job_.trace) {
+      path_[0].method = std::make_unique<TracedMethod>(std::move(path_[0].method), dictionary,
+                                                       job_.options.weights, trace_);
+    }
+    // Each λ of a path starts from the result of the one before.
+    if (path_.size() > 1) previous_ = Array(result_);
+  }
+
+  void solve_stage(size_t index, Record& stage) {
+    const std::string suffix = path_suffix(index, path_.size());
+    Summary summary;
+    begin_result("x_hat" + suffix);
+    const size_t arrays = 1 + (uses_truth() ? 1 : 0) + (input_.start ? 1 : 0);
+    timed([&] {
+      stream_blocks(input_.count,
+                    arrays * result_.column_bytes() + input_.b.layout().column_bytes(),
+                    {[&](Block& block) { read(block, index); },
+                     [&](Block& block) { compute(block, index, summary); },
+                     [&](Block& block) { write(block); }});
+    });
+    if (report_ != nullptr) {
+      report_->add_summary(stage_settings(index), summary, std::exchange(seconds_, 0));
+    }
+    if (suffix.empty()) record_counts(summary, stage);
+    stage.set("unconverged" + suffix, integer(summary.unconverged));
+  }
+
+  bool uses_truth() const {
+    return input_.truth && (job_.trace || job_.options.lambda_search == LambdaSearch::oracle);
+  }
+
+  void begin_result(const std::string& name) {
+    if (job_.signals_in_rows && !holds_bundle(format_) && !input_.one_dimensional) {
+      writer_->begin_transposed(name, result_);
+    } else {
+      writer_->begin(name, result_, input_.one_dimensional);
+    }
+  }
+
+  void read(Block& block, size_t index) const {
+    const auto signals = [&](const Reader& reader) {
+      return read_signals(reader, input_.first + block.first, block.count, input_.complex);
+    };
+    block.b = signals(input_.b);
+    if (uses_truth()) block.x = signals(input_.truth);
+    block.x_hat = index == 0 ? signals(input_.start) : previous_.columns(block.first, block.count);
+  }
+
+  /// The block's x_hat comes as the start, if there is one, and leaves as the result.
+  void compute(Block& block, size_t index, Summary& summary) {
+    const Batch batch{block.b, block.x, block.x_hat, {}};
+    block.x_hat =
+        previous_ ? previous_.columns(block.first, block.count)
+                  : Array(Layout{result_.rows, block.count, result_.complex, result_.precision});
+    std::vector<Outcome> outcomes(block.count);
+    path_[index].method->solve(batch, block.x_hat, outcomes);
+    for (const Outcome& outcome : outcomes) {
+      summary.add(outcome);
+      total_.add(outcome);
+    }
+    if (report_ != nullptr) report_->add_signals(input_.first + block.first, outcomes);
+    listener_.progress(static_cast<double>(total_.count) /
+                       static_cast<double>(input_.count * path_.size()));
+  }
+
+  void write(const Block& block) const {
+    require_in_range(block.x_hat, "the estimates");
+    writer_->append(block.x_hat);
+  }
+
+  Record stage_settings(size_t index) const {
+    Record settings = to_record(job_.options);
+    if (path_.size() > 1) {
+      settings.set(job_.options.lambda.empty() ? "lambda_ratio" : "lambda", path_[index].value);
+    }
+    if (!job_.label.empty()) settings.set("label", job_.label);
+    return settings;
+  }
+
+  /// What `stela convert` needs to join the shards.
+  void record_shard(Record& stage) const {
+    std::string arrays = input_.truth ? "b,x" : "b";
+    for (size_t index = 0; index < path_.size(); ++index) {
+      arrays += ",x_hat" + path_suffix(index, path_.size());
+    }
+    copy_fields({{"shard", integer(job_.shard->index)},
+                 {"shards", integer(job_.shard->count)},
+                 {"shard_first", integer(input_.first)},
+                 {"shard_total", integer(input_.b.cols())},
+                 {"shard_arrays", job_.trace ? arrays + ",trace" : arrays}},
+                stage);
+  }
+
+  /// A bundle records the choice; a plain result has no other way to tell it.
+  void tell_choice() const {
+    std::string choices;
+    for (const auto& [method, count] : total_.methods) {
+      choices += fmt::format("{}{} for {} of {} signals", choices.empty() ? "" : ", and ", method,
+                             count, total_.count);
+    }
+    (holds_bundle(format_) ? listener_.detail : listener_.note)("auto chose " + choices);
+  }
+
+  const SolveJob& job_;
+  const Listener& listener_;
+  Report* report_;
+  SolveInput input_;
+  Format format_;
+  std::unique_ptr<Writer> writer_;
+  Layout result_;
+
+  Trace trace_;
+  std::vector<PathStage> path_;
+  Array previous_;
+  Summary total_;
+  double seconds_ = 0;
+};
+
+}  // namespace
+
+Summary solve_files(SolveJob job, const Listener& listener) {
+  load_solve_options(job);
+  check_outputs(job);
+  const std::vector inputs{job.input, job.dictionary, job.truth, job.model, job.weights, job.start};
+  Output output(job.output, inputs);
+  std::optional<Report> report;
+  if (!job.report.empty()) report.emplace(job.report, inputs);
+
+  Summary summary = Run(job, listener, output, report ? &*report : nullptr).solve();
+  if (report) report->commit();
+  if (summary.unfamiliar > 0) {
+    listener.note(fmt::format(
+        "{} of {} signals were left with a residual far above those seen in training; train on "
+        "data like this, or solve without --model",
+        summary.unfamiliar, summary.count));
+  }
+  return summary;
+}
+
+}  // namespace stela
