@@ -56,14 +56,18 @@ void MatrixGradient::keep(size_t first, const Tensor& input, const Tensor& outpu
   });
 }
 
-void MatrixGradient::add_to(const Array& gradient) const {
+void MatrixGradient::write(const Array& gradient, bool add) const {
   gradient.visit([&]<class T>(View<T> total) {
     thread_local PackedMatrix<T> adjoints;
     thread_local Matrix<T> sum;
     adjoints.template assign<T>(std::get<Matrix<T>>(adjoints_), Transpose::no);
-    sum.reset(total.rows, total.cols);
-    copy(total, sum.view());
-    adjoints.multiply(std::get<Matrix<T>>(inputs_), sum, sum);
+    if (add) {
+      sum.reset(total.rows, total.cols);
+      copy(total, sum.view());
+    } else {
+      sum.reshape(total.rows, total.cols);
+    }
+    adjoints.multiply(std::get<Matrix<T>>(inputs_), sum, add ? sum.view() : View<T>());
     copy(sum.view(), total);
   });
 }

@@ -44,8 +44,8 @@ class MatrixGradient {
   void start(const Layout& matrix, size_t signals);
   /// From any thread, for the tile whose first signal is `first`.
   void keep(size_t first, const Tensor& input, const Tensor& output_adjoint);
-  /// Adds Σ adjoint·inputᵀ to `gradient`.
-  void add_to(const Array& gradient) const;
+  /// Stores Σ adjoint·inputᵀ in `gradient`, or adds it.
+  void write(const Array& gradient, bool add) const;
 
  private:
   std::tuple<Matrix<float>, Matrix<double>> inputs_;  // a signal in each row

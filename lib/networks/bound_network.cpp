@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/error.hpp"
+#include <stdexcept>
+
 #include "base/threads.hpp"
 #include "networks/pass.hpp"
 
@@ -11,14 +12,7 @@ namespace {
 
 const Network& network_for(const Model& model, const Dictionary& dictionary) {
   const Network& network = find_network(model.method);
-  if (dictionary.group() == 2 && !network.complex) {
-    std::string able;
-    for (const Network& other : networks()) {
-      if (other.complex) able += fmt::format("{}{}", able.empty() ? "" : ", ", other.name);
-    }
-    throw Error(
-        fmt::format("{} does not support complex data; these networks do: {}", network.name, able));
-  }
+  network.require_support_for(dictionary.group());
   return network;
 }
 
@@ -26,7 +20,7 @@ const Network& network_for(const Model& model, const Dictionary& dictionary) {
 
 BoundNetwork::BoundNetwork(const Model& model, const Dictionary& dictionary, Precision precision)
     : network_(network_for(model, dictionary)),
-      problem_(dictionary, precision, whitening_of(model)) {
+      problem_(dictionary, precision, whitening_of(model.parameters)) {
   for (size_t layer = 0; layer < model.layers; ++layer) {
     for (const Parameter& parameter : network_.parameters) {
       Slot slot{&parameter, array_name(model.parameters, parameter, layer)};
@@ -55,16 +49,6 @@ void BoundNetwork::set(const Arrays& parameters, size_t depth) {
   parallel_for(to_pack.size(), [&](size_t index) {
     to_pack[index]->matrix->assign(parameters.at(to_pack[index]->array), problem_.precision());
   });
-}
-
-size_t BoundNetwork::tile_width() const {
-  if (const char* t = std::getenv("TILE")) return std::atoi(t);
-  // A wide tile shares each trip of a matrix from memory among many signals. But where a few
-  // signals' columns of B·A stay in the L2 cache through all layers, a narrow one does better.
-  const Dictionary& a = problem_.dictionary();
-  const size_t bytes = a.rows() * a.cols() * a.group() * a.group() *
-                       (problem_.precision() == Precision::f32 ? 4 : 8);
-  return !network_.has_matrices() && bytes < (1 << 20) ? 4 : 24;
 }
 
 size_t BoundNetwork::slot_index(std::string_view name, size_t layer) const {

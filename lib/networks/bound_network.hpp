@@ -27,8 +27,6 @@ class BoundNetwork {
   const Network& network() const { return network_; }
   const Problem& problem() const { return problem_; }
   size_t depth() const { return depth_; }
-  /// Signals in a tile. It depends on shapes alone.
-  size_t tile_width() const;
 
   /// Layer by layer, each layer's in the network's order.
   std::span<const Slot> slots() const {

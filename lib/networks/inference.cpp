@@ -54,7 +54,7 @@ class NetworkMethod : public Method {
   }
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
-    parallel_blocks(batch.b.cols(), bound_.tile_width(), [&](size_t first, size_t count) {
+    parallel_blocks(batch.b.cols(), kTileWidth, [&](size_t first, size_t count) {
       Pass pass(bound_, batch.b.columns(first, count));
       batch.observer ? run_observed(pass, batch.observer, first, count) : pass.run();
       const Scalars residuals = pass.relative_residuals();

@@ -56,7 +56,8 @@ Network define(std::string_view name, void (*run)(Pass&)) {
           .parameters = {{"c1", Role::constant, Sharing::all_layers}, {"c2", Role::trust}},
           .run = run,
           .complex = true,
-          .whitens = true};
+          .whitens = true,
+          .annealing = 2.5e-4};
 }
 
 }  // namespace

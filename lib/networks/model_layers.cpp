@@ -26,7 +26,7 @@ std::vector<Record> describe_layers(const Model& model) {
         row.set(parameter.name, number(model.parameters, parameter, layer));
       }
     }
-    if (const auto epsilon = whitening_of(model)) row.set(kWhitening, *epsilon);
+    if (const auto epsilon = whitening_of(model.parameters)) row.set(kWhitening, *epsilon);
     if (state) {
       const Array learned = matrix(*state, layer);
       const Array gap = coupled_state_matrix(matrix(*network.find(Role::input_matrix), layer), a);

@@ -36,12 +36,16 @@ struct Network {
   std::string_view name;
   std::vector<Parameter> parameters;
   void (*run)(Pass& pass);
-  bool complex = false;  ///< whether it accepts complex data
-  bool whitens = false;  ///< whether it can be trained on a whitened problem
+  bool complex = false;     ///< whether it accepts complex data
+  bool whitens = false;     ///< whether it can be trained on a whitened problem
+  double annealing = 5e-4;  ///< the decay constant of τ in the paper recipe
 
   /// The first parameter with this role, or null.
   const Parameter* find(Role role) const;
+  /// Throws an Error if coefficients are complex (`group` 2) and the network is not.
+  void require_support_for(std::size_t group) const;
   bool has_matrices() const { return find(Role::input_matrix) != nullptr; }
+  bool selects() const { return find(Role::trust) != nullptr || find(Role::support) != nullptr; }
 };
 
 const std::vector<Network>& networks();

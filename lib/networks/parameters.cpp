@@ -6,9 +6,9 @@
 
 namespace stela {
 
-std::optional<double> whitening_of(const Model& model) {
-  const auto found = model.parameters.find(kWhitening);
-  if (found == model.parameters.end()) return std::nullopt;
+std::optional<double> whitening_of(const Arrays& parameters) {
+  const auto found = parameters.find(kWhitening);
+  if (found == parameters.end()) return std::nullopt;
   return numbers(found->second).front();
 }
 

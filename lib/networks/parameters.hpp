@@ -16,7 +16,7 @@ using Arrays = std::map<std::string, Array>;
 /// The parameter that holds the ε of a whitened model.
 inline const std::string kWhitening = "whiten";
 
-std::optional<double> whitening_of(const Model& model);
+std::optional<double> whitening_of(const Arrays& parameters);
 
 /// The name of an untied matrix; `layer` counts from 0.
 std::string layer_name(std::string_view name, size_t layer);

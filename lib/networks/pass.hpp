@@ -8,6 +8,10 @@
 
 namespace stela {
 
+/// Signals in a tile: enough to share each trip of a matrix from memory, few enough that their
+/// vectors stay in the L2 cache.
+inline constexpr size_t kTileWidth = 48;
+
 /// x ↦ B(Ax − b), for the signals of one tile.
 class Backprojection {
  public:

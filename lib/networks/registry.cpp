@@ -19,6 +19,17 @@
 // clang-format on
 
 namespace stela {
+namespace {
+
+std::string listed(bool (*wanted)(const Network&)) {
+  std::string names;
+  for (const Network& network : networks()) {
+    if (wanted(network)) names += fmt::format("{}{}", names.empty() ? "" : ", ", network.name);
+  }
+  return names;
+}
+
+}  // namespace
 
 #define STELA_DECLARE(define) Network define();
 STELA_NETWORKS(STELA_DECLARE)
@@ -36,12 +47,17 @@ std::vector<std::string> network_names() {
 }
 
 const Network& find_network(std::string_view name) {
-  std::string known;
   for (const Network& network : networks()) {
     if (network.name == name) return network;
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", network.name);
   }
-  throw Error(fmt::format("there is no network '{}'; the networks are {}", name, known));
+  throw Error(fmt::format("there is no network '{}'; the networks are {}", name,
+                          listed([](const Network&) { return true; })));
+}
+
+void Network::require_support_for(size_t group) const {
+  if (group == 1 || complex) return;
+  throw Error(fmt::format("{} does not support complex data; {} do", name,
+                          listed([](const Network& other) { return other.complex; })));
 }
 
 const Parameter* Network::find(Role role) const {

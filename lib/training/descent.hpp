@@ -1,0 +1,31 @@
+#pragma once
+
+#include "training/optimizer.hpp"
+#include "training/session.hpp"
+
+namespace stela {
+
+/// A stretch of Adam on mini-batches. It ends on the best parameters that it validated.
+struct Descent {
+  std::string name;
+  size_t depth;
+  size_t steps;
+  size_t batch;
+  Rates rates;
+  /// The smoothing at each step.
+  std::function<Smoothing(size_t)> smoothing;
+  /// The rates fall along a cosine to this fraction.
+  double final_rate = 1;
+  /// Descends the logarithm of the loss, whose gradient keeps its size as the loss falls.
+  bool log_loss = false;
+  size_t validate_every = 100;
+  /// After so many steps without a better validation, the rates fall by √10.
+  size_t plateau = SIZE_MAX;
+  /// After so many, the descent stops.
+  size_t patience = SIZE_MAX;
+};
+
+/// `options` may replace the batch size and τ, and scale the rates.
+Stage descent_stage(Descent descent, const TrainOptions& options);
+
+}  // namespace stela
