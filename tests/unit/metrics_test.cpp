@@ -1,0 +1,68 @@
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cmath>
+
+#include "metrics/least_squares.hpp"
+#include "metrics/scores.hpp"
+#include "metrics/trace.hpp"
+
+using namespace stela;
+using doctest::Approx;
+
+namespace {
+
+Array matrix(size_t rows, const std::vector<double>& entries) {
+  return Array::borrow({rows, entries.size() / rows}, entries.data()).clone();
+}
+
+std::vector<TracePoint> course(const std::vector<double>& objectives) {
+  std::vector<TracePoint> points;
+  for (const double objective : objectives) points.push_back({{}, {}, objective});
+  return points;
+}
+
+std::vector<double> objectives(const Trace& trace) {
+  std::vector<double> values;
+  for (const TracePoint& point : trace.points()) values.push_back(point.objective);
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("a zero truth counts in the set's NMSE but has none of its own") {
+  const Array x = matrix(2, {1, 0, 0, 0, 0, 10});
+  const Array x_hat = matrix(2, {1, 0.1, 0.3, 0, 0, 10.01});
+  Scorer scorer({.support_threshold = {}, .success_db = -30, .oracle = false, .weights = {}});
+  scorer.add({x_hat.columns(0, 1), x.columns(0, 1), {}, {}});
+  scorer.add({x_hat.columns(1, 2), x.columns(1, 2), {}, {}});
+  const Scores scores = scorer.scores();
+  CHECK(scores.nmse_db == Approx(10 * std::log10(0.1001 / 101)));
+  CHECK(scores.nmse_db == Approx(nmse_db(x_hat, x)));
+  CHECK(scores.zero_signals == 1);
+  CHECK(scores.nmse_db_median == Approx(-40));
+  CHECK(scores.nmse_db_worst == Approx(-20));
+  CHECK(scores.success_rate == 0.5);
+  CHECK(scores.precision == 0.5);
+  CHECK(scores.recall == 1);
+  CHECK(std::isnan(scores.residual));
+}
+
+TEST_CASE("least squares on a support shares a duplicate column and skips a zero one") {
+  const Dictionary dictionary(matrix(2, {2, 0, 2, 0, 0, 0, 1, 1}));
+  std::array<double, 4> x{1, -1, 1, 0};
+  refit_on_support(dictionary, std::array<double, 2>{8, 3}, x);
+  CHECK(x[0] == Approx(2));
+  CHECK(x[1] == Approx(2));
+  CHECK(x[2] == 0);
+  CHECK(x[3] == 0);
+}
+
+TEST_CASE("in a trace, a signal that has stopped keeps its last value") {
+  Trace trace;
+  trace.add(course({20, 10}));
+  trace.add(course({4, 3, 2, 1}));
+  trace.add(course({100}));
+  CHECK(objectives(trace) == std::vector<double>{124, 113, 112, 111});
+  CHECK(objectives(Trace::from_array(trace.to_array())) == objectives(trace));
+}
