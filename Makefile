@@ -6,6 +6,7 @@
 #   make lint         clang-format, clang-tidy and shellcheck
 #   make bench        speed beside the peers; ONLY='job ...', PYTHON=..., see stela-performance(7)
 #   make breadth      the same on other sizes, types and instruction sets
+#   make kernels      the matrix products against the core's measured peak
 #   make accuracy     the accuracy targets; ONLY='row ...', DICT=..., SIGNALS=...
 #   make figures      the pictures of stela-results(7); ONLY='figure ...'
 #   make sanitize     the tests under ASan and UBSan, and the threaded ones under TSan
@@ -30,8 +31,8 @@ MAKEFLAGS += --no-print-directory
 require := tools/packaging/require
 address := -fsanitize=address,undefined -fno-sanitize-recover=all -g1
 
-.PHONY: all configure demo test lint bench breadth accuracy figures sanitize fuzz install \
-  uninstall package clean
+.PHONY: all configure demo test lint bench breadth kernels accuracy figures sanitize fuzz \
+  install uninstall package clean
 .NOTPARALLEL:
 
 all: configure
@@ -56,6 +57,10 @@ lint: configure
 bench breadth: all
 	@$(require) python
 	@$(PYTHON) tests/bench/$@.py $(ONLY)
+
+kernels: configure
+	@cmake --build $(BUILD) --parallel $(JOBS) --target bench-kernels
+	@$(BUILD)/bin/bench-kernels
 
 accuracy: all
 	@$(require) python
