@@ -35,8 +35,10 @@ std::string without_guard(const std::string& cell) {
   return cell.starts_with('\'') && looks_like_formula(cell) ? cell.substr(1) : cell;
 }
 
-Value cell_value(const std::string& cell, char decimal_mark) {
+Value cell_value(const std::string& column, const std::string& cell, char separator) {
   if (cell.empty()) return {};
+  if (column == "label" || column == "file") return without_guard(cell);
+  const char decimal_mark = separator != ',' && cell.find(',') != std::string::npos ? ',' : '.';
   if (const std::optional<double> number = parse_real(cell, decimal_mark)) return *number;
   return without_guard(cell);
 }
@@ -105,9 +107,8 @@ std::vector<Record> parse_csv_table(std::string_view text) {
     }
     Record& record = table.emplace_back();
     for (size_t col = 0; col < row->size(); ++col) {
-      const std::string& cell = (*row)[col];
-      const bool comma = separator != ',' && cell.find(',') != std::string::npos;
-      record.set(without_guard((*header)[col]), cell_value(cell, comma ? ',' : '.'));
+      const std::string& column = (*header)[col];
+      record.set(without_guard(column), cell_value(column, (*row)[col], separator));
     }
   }
   return table;

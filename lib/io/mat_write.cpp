@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "io/json.hpp"
 #include "io/mat.hpp"
@@ -15,12 +13,6 @@ namespace stela {
 namespace {
 
 constexpr size_t kLargestVariable = (size_t{1} << 31) - 1024;
-
-bool is_variable_name(const std::string& name) {
-  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && name.size() <= 63 && !is_digit(name[0]) && name[0] != '_' &&
-         std::all_of(name.begin(), name.end(), allowed);
-}
 
 /// matio needs a file that it can name and seek in, and overlooks a full disk. So it writes to a
 /// file in memory, which is then copied to the output.
@@ -34,7 +26,7 @@ class MatWriter : public WholeWriter {
   }
 
   bool pass_on(const Member& member) override {
-    return is_variable_name(member.name) && Writer::pass_on(member);
+    return is_identifier(member.name) && Writer::pass_on(member);
   }
 
   void finish(const std::vector<Record>& stages) override {
@@ -52,7 +44,7 @@ class MatWriter : public WholeWriter {
  private:
   void start(const std::string& name, const Arrangement& stored) override {
     const Layout& layout = stored.layout;
-    if (!is_variable_name(name)) {
+    if (!is_identifier(name)) {
       throw Error(fmt::format("{}: {} is not a valid MATLAB name", output_.name(), excerpt(name)));
     }
     if (layout.bytes() > kLargestVariable) {

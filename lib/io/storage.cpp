@@ -17,12 +17,7 @@ class LoadedStorage : public Storage {
   }
 
   void read(size_t top, size_t left, const Array& block) override {
-    const size_t skipped = reshaped(block.layout(), top, 1).bytes();
-    const size_t run = block.layout().column_bytes();
-    const size_t stride = entries_.layout().column_bytes();
-    for (size_t col = 0; col < block.cols(); ++col) {
-      std::memcpy(block.data() + col * run, entries_.data() + (left + col) * stride + skipped, run);
-    }
+    copy_rows(entries_.columns(left, block.cols()), top, block);
   }
 
   Array loaded() const override { return entries_; }
@@ -33,6 +28,15 @@ class LoadedStorage : public Storage {
 };
 
 }  // namespace
+
+void copy_rows(const Array& from, size_t top, const Array& into) {
+  const size_t skipped = reshaped(into.layout(), top, 1).bytes();
+  const size_t run = into.layout().column_bytes();
+  const size_t stride = from.layout().column_bytes();
+  for (size_t col = 0; col < into.cols(); ++col) {
+    std::memcpy(into.data() + col * run, from.data() + col * stride + skipped, run);
+  }
+}
 
 std::shared_ptr<Storage> loaded_storage(const Arrangement& arrangement,
                                         std::function<Array()> load) {

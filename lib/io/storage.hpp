@@ -41,6 +41,9 @@ class Storage {
 std::shared_ptr<Storage> loaded_storage(const Arrangement& arrangement,
                                         std::function<Array()> load);
 
+/// Fills `into` with the rows of `from` that start at `top`.
+void copy_rows(const Array& from, size_t top, const Array& into);
+
 /// `layout` with another shape.
 inline Layout reshaped(const Layout& layout, size_t rows, size_t cols) {
   return {rows, cols, layout.complex, layout.precision};

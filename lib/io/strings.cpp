@@ -9,6 +9,12 @@
 
 namespace stela {
 
+bool is_identifier(std::string_view name) {
+  const auto allowed = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  return !name.empty() && name.size() <= 63 && is_letter(name[0]) &&
+         std::all_of(name.begin(), name.end(), allowed);
+}
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

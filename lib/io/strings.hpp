@@ -7,7 +7,11 @@
 namespace stela {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+/// Whether MATLAB takes it as the name of a variable.
+bool is_identifier(std::string_view name);
 
 std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);

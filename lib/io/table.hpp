@@ -35,7 +35,8 @@ class TableWriter {
 };
 
 /// Reads a CSV table with a header, from "-" or a path. Cells come back as std::monostate (empty),
-/// double (also "inf") or text. Repeated headers, as `cat` leaves them, are skipped.
+/// double (also "inf") or text, as `label` and `file` always are. Repeated headers, as `cat` leaves
+/// them, are skipped.
 std::vector<Record> read_table(const std::string& path);
 
 }  // namespace stela

@@ -14,9 +14,7 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-bool is_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
-}
+bool is_letter_of_any_script(char c) { return is_letter(c) || (c & 0x80) != 0; }
 
 bool is_digits(std::string_view cell) {
   return !cell.empty() && std::all_of(cell.begin(), cell.end(), is_digit);
@@ -32,14 +30,13 @@ bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> wo
 
 /// A name, as opposed to a number, a mistyped number such as "2O", or a missing one.
 bool is_word(std::string_view cell) {
-  const auto letters = std::count_if(cell.begin(), cell.end(), is_letter);
+  const auto letters = std::count_if(cell.begin(), cell.end(), is_letter_of_any_script);
   if (letters == 0 || is_number(cell)) return false;
   if (is_one_of(cell, {"na", "n/a", "<na>", "null", "none"}) || cell.starts_with('#')) return false;
   if (std::none_of(cell.begin(), cell.end(), is_digit)) return true;
-  const auto others = std::count_if(cell.begin(), cell.end(), [](char c) {
-    return is_letter(c) && (c & 0x80) == 0 && c != 'e' && c != 'E';
-  });
-  const bool like_x1 = is_letter(cell.front()) && cell.find_first_of(".,") == npos;
+  const auto others = std::count_if(cell.begin(), cell.end(),
+                                    [](char c) { return is_letter(c) && c != 'e' && c != 'E'; });
+  const bool like_x1 = is_letter_of_any_script(cell.front()) && cell.find_first_of(".,") == npos;
   return like_x1 || others >= 2;
 }
 

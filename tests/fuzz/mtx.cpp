@@ -1,0 +1,5 @@
+#include "io/mtx.hpp"
+
+#include "fuzz.hpp"
+
+void parse(std::string_view input) { read_both_ways({"input", stela::parse_matrix_market(input)}); }
