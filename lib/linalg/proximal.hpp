@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+
+#include "base/matrix.hpp"
+
+// SIMD kernels for the weighted ℓ₁ penalty. Vectors are padded as columns of a Matrix are, and a
+// weight is repeated for each real of its coefficient.
+namespace stela {
+
+/// The values that a coefficient may take.
+enum class Domain { real, nonnegative, complex };
+
+constexpr size_t group_of(Domain domain) { return domain == Domain::complex ? 2 : 1; }
+
+constexpr Domain domain_of(size_t group, bool nonneg) {
+  if (group == 2) return Domain::complex;
+  return nonneg ? Domain::nonnegative : Domain::real;
+}
+
+/// Soft thresholding: lowers each modulus of x by scale·weight, to no less than zero.
+void soft_threshold(std::span<double> x, double scale, std::span<const double> weights,
+                    Domain domain);
+
+/// Σ weight·|x|.
+double weighted_l1(std::span<const double> x, std::span<const double> weights, Domain domain);
+
+/// Σ weight·(|x + step| − |x|), without the cancellation of subtracting two norms.
+double penalty_change(std::span<const double> x, std::span<const double> step,
+                      std::span<const double> weights, Domain domain);
+
+struct Peak {
+  double value = 0;
+  size_t coefficient = 0;
+};
+
+/// The first coefficient with the largest weighted modulus. Outside the domain it counts as zero.
+Peak weighted_peak(std::span<const double> x, std::span<const double> weights, Domain domain);
+
+/// What coordinate descent knows of one coefficient.
+struct Coordinate {
+  double penalty = 0;
+  double curvature = 0;   ///< its entry on the diagonal of the Gram matrix; positive
+  double strictness = 0;  ///< 1 over the tolerated violation of its optimality condition
+};
+
+/// Minimises ½‖b − Ax‖² + Σ penalty·|x| over each coefficient in turn, given gram = AᵀA, and keeps
+/// correlation = Aᵀ(b − Ax) current, though not its padding. Returns the largest violation that it
+/// met, times its strictness.
+double coordinate_sweep(View<const double> gram, std::span<const Coordinate> coordinates,
+                        Domain domain, double* x, double* correlation);
+
+}  // namespace stela

@@ -1,0 +1,125 @@
+#include "solvers/auto.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/lazy.hpp"
+#include "base/threads.hpp"
+#include "metrics/least_squares.hpp"
+#include "metrics/nmse.hpp"
+#include "solvers/lasso/lasso.hpp"
+#include "solvers/vamp.hpp"
+#include "synth/signals.hpp"
+
+namespace stela {
+namespace {
+
+constexpr double kMostNormRatio = 10;
+constexpr double kProbeSnr = 40;
+constexpr double kMostProbeLoss = 3;  // dB
+
+/// VAMP's prior is the same for every unit column, which is far from the user's units otherwise.
+bool has_even_columns(const Dictionary& dictionary) {
+  const double largest = std::ranges::max(dictionary.norms());
+  return largest > 0 && std::ranges::all_of(dictionary.norms(), [&](double norm) {
+           return norm == 0 || kMostNormRatio * norm >= largest;
+         });
+}
+
+/// No statistic of A is known to tell where VAMP works, so this tries it: on easy synthetic
+/// signals, it must come close to least squares on the true support.
+bool passes_probe(const Dictionary& dictionary, const Method& vamp, bool nonneg) {
+  const size_t rank = dictionary.normalized().svd().values.size() / dictionary.group();
+  const SignalModel model{.nonzeros = std::max<size_t>(1, rank / 10),
+                          .snr = kProbeSnr,
+                          .amplitude = nonneg ? Amplitude::positive : Amplitude::gaussian};
+  // Long signals vary less, so fewer will do.
+  const size_t count = std::clamp<size_t>(divide_up(64'000, rank), 12, 256);
+  Examples probe =
+      SignalSource(dictionary, model, 0, Stream::probes).draw(0, count, Precision::f64);
+  const View<double> x = probe.x.reals<double>();
+  for (size_t row = 0; row < x.rows; ++row) {
+    if (dictionary.norms()[row / dictionary.group()] > 0) continue;
+    for (size_t col = 0; col < count; ++col) x(row, col) = 0;  // nothing could recover these
+  }
+
+  const Array estimate(probe.x.layout());
+  std::vector<Outcome> outcomes(count);
+  vamp.solve({probe.b, {}, {}, {}}, estimate, outcomes);
+  const Array bound = probe.x.clone();
+  parallel_for(count, [&](size_t i) {
+    refit_on_support(dictionary, probe.b.reals<double>().column(i),
+                     bound.reals<double>().column(i));
+  });
+  return nmse_db(estimate, probe.x) <= nmse_db(bound, probe.x) + kMostProbeLoss;
+}
+
+void copy_column(const Array& from, size_t from_col, const Array& to, size_t to_col) {
+  std::memcpy(to.columns(to_col, 1).data(), from.columns(from_col, 1).data(),
+              from.layout().column_bytes());
+}
+
+/// Solves just the listed signals of the batch.
+void solve_some(const Method& method, std::span<const size_t> signals, const Batch& batch,
+                const Array& x_hat, std::span<Outcome> outcomes) {
+  const auto shaped_like = [&](const Array& whole) {
+    Layout layout = whole.layout();
+    layout.cols = signals.size();
+    return Array(layout);
+  };
+  Batch part{shaped_like(batch.b), {}, {}, {}};
+  for (size_t i = 0; i < signals.size(); ++i) copy_column(batch.b, signals[i], part.b, i);
+  if (batch.observer) {
+    part.observer = [&](size_t i, size_t step, std::span<const double> x) {
+      batch.observer(signals[i], step, x);
+    };
+  }
+  const Array part_x = shaped_like(x_hat);
+  std::vector<Outcome> part_outcomes(signals.size());
+  method.solve(part, part_x, part_outcomes);
+  for (size_t i = 0; i < signals.size(); ++i) {
+    copy_column(part_x, i, x_hat, signals[i]);
+    outcomes[signals[i]] = part_outcomes[i];
+  }
+}
+
+class Auto final : public Method {
+ public:
+  Auto(const Dictionary& dictionary, const SolverOptions& options)
+      : dictionary_(dictionary), options_(options) {
+    if (!has_even_columns(dictionary)) return;
+    vamp_ = make_vamp(dictionary, options);
+    if (!passes_probe(dictionary, *vamp_, options.nonneg)) vamp_ = nullptr;
+  }
+
+  void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
+    if (!vamp_) return fallback().solve(batch, x_hat, outcomes);
+    vamp_->solve({batch.b, {}, {}, {}}, x_hat, outcomes);
+    std::vector<size_t> accepted;
+    std::vector<size_t> rejected;
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+      (outcomes[i].status == Status::unconverged ? rejected : accepted).push_back(i);
+    }
+    // An observer should see only the run that counts, and that was not known until now.
+    if (batch.observer && !accepted.empty()) solve_some(*vamp_, accepted, batch, x_hat, outcomes);
+    if (!rejected.empty()) solve_some(fallback(), rejected, batch, x_hat, outcomes);
+  }
+
+ private:
+  const Method& fallback() const {
+    return *lasso_.get([&] { return lasso::make_method("lasso", nullptr, dictionary_, options_); });
+  }
+
+  Dictionary dictionary_;
+  SolverOptions options_;
+  std::unique_ptr<Method> vamp_;
+  Lazy<std::unique_ptr<Method>> lasso_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_auto(const Dictionary& dictionary, const SolverOptions& options) {
+  return std::make_unique<Auto>(dictionary, options);
+}
+
+}  // namespace stela

@@ -1,0 +1,117 @@
+// The criteria that follow a single path and judge each solution on it.
+
+#include <cmath>
+#include <limits>
+
+#include "linalg/vectors.hpp"
+#include "metrics/nmse.hpp"
+#include "solvers/lasso/search.hpp"
+
+namespace stela::lasso {
+namespace {
+
+class PathCriterion : public Criterion {
+ public:
+  PathCriterion(const Problem& problem, std::unique_ptr<Steps> steps,
+                std::optional<size_t> iterations = std::nullopt)
+      : driver_(problem, std::move(steps)) {
+    stopping_.iterations = iterations;
+  }
+
+  void load(const Tile& tile) final {
+    tile_ = &tile;
+    driver_.load(tile.b());
+  }
+
+  std::vector<double> rate(const Lambdas& lambdas) final {
+    if (stopping_.iterations) driver_.load(tile_->b(), tile_->start());
+    driver_.solve(lambdas, stopping_);
+    std::vector<double> scores(lambdas.size());
+    for (const Signal& signal : driver_.signals()) {
+      if (!std::isnan(lambdas[signal.slot])) scores[signal.slot] = score(*tile_, signal);
+    }
+    return scores;
+  }
+
+ protected:
+  virtual double score(const Tile& tile, const Signal& signal) const = 0;
+
+  /// In reals. A complex coefficient follows the data fully in modulus, and in part in phase.
+  double degrees_of_freedom(const Signal& signal) const {
+    const Problem& problem = driver_.problem();
+    double sum = 0;
+    for (const size_t j : support(signal.x, problem.group())) {
+      sum += 1;
+      if (problem.group() == 1) continue;
+      const double kept = modulus(&signal.x[j], 2) * std::pow(problem.a.norms()[j], 2);
+      sum += kept / (kept + signal.lambda * problem.weights[j]);
+    }
+    return sum;
+  }
+
+  static double misfit(const Signal& signal) {
+    return Vectors<double>::dot(signal.residual, signal.residual);
+  }
+
+ private:
+  Driver driver_;
+  Stopping stopping_ = kSearchStopping;
+  const Tile* tile_ = nullptr;
+};
+
+class TrueError final : public PathCriterion {
+ public:
+  using PathCriterion::PathCriterion;
+  bool is_exact() const override { return true; }
+
+ private:
+  double score(const Tile& tile, const Signal& signal) const override {
+    return squared_error<double, double>(signal.x, tile.truth().column(signal.slot)).error;
+  }
+};
+
+class SteinRisk final : public PathCriterion {
+ public:
+  SteinRisk(const Problem& problem, double noise)
+      : PathCriterion(problem, working_set_steps(problem)),
+        deviation_(noise / std::sqrt(static_cast<double>(problem.group()))) {}
+
+ private:
+  double score(const Tile& tile, const Signal& signal) const override {
+    const double variance = std::pow(deviation_ * tile.scale(signal.slot), 2);
+    return misfit(signal) + 2 * variance * degrees_of_freedom(signal);
+  }
+
+  double deviation_;  // of one real
+};
+
+class GeneralisedCv final : public PathCriterion {
+ public:
+  explicit GeneralisedCv(const Problem& problem)
+      : PathCriterion(problem, working_set_steps(problem)) {}
+
+ private:
+  double score(const Tile& /*tile*/, const Signal& signal) const override {
+    constexpr double kMostUsed = 0.9;  // of the measurements; beyond it the score is 0/0
+    const double used = degrees_of_freedom(signal) / static_cast<double>(signal.b.size());
+    if (used >= kMostUsed) return std::numeric_limits<double>::infinity();
+    return misfit(signal) / std::pow(1 - used, 2);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Criterion> true_error(const Problem& problem, std::unique_ptr<Steps> steps,
+                                      std::optional<size_t> iterations) {
+  return std::make_unique<TrueError>(problem, std::move(steps), iterations);
+}
+
+std::unique_ptr<Criterion> stein_risk(const Problem& problem, double noise) {
+  return std::make_unique<SteinRisk>(problem, noise);
+}
+
+std::unique_ptr<Criterion> generalised_cv(const Problem& problem) {
+  return std::make_unique<GeneralisedCv>(problem);
+}
+
+}  // namespace stela::lasso

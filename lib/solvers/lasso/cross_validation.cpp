@@ -1,0 +1,122 @@
+#include "solvers/lasso/cross_validation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/random.hpp"
+#include "metrics/nmse.hpp"
+
+namespace stela::lasso {
+namespace {
+
+constexpr double kFolds = 10;
+constexpr double kFoldLambda = 1;
+constexpr double kFewestRows = 4;
+
+template <class T>
+View<T> row_range(View<T> matrix, size_t first, size_t count) {
+  return {matrix.data + first, count, matrix.cols, matrix.stride};
+}
+
+class PredictionError final : public Criterion {
+ public:
+  explicit PredictionError(const Folds& folds) : folds_(folds) {
+    for (const Folds::Fold& fold : folds.all()) {
+      drivers_.emplace_back(fold.rest, working_set_steps(fold.rest));
+    }
+  }
+
+  void load(const Tile& tile) override {
+    b_ = folds_.lay_out(tile.b());
+    for (size_t k = 0; k < drivers_.size(); ++k) {
+      const Folds::Fold& fold = folds_.all()[k];
+      drivers_[k].load(
+          row_range(b_.view(), fold.first_held + fold.held.rows(), fold.rest.a.rows()));
+    }
+  }
+
+  std::vector<double> rate(const Lambdas& lambdas) override {
+    Matrix<double> errors(drivers_.size(), lambdas.size());
+    Lambdas scaled = lambdas;
+    for (double& lambda : scaled) lambda *= kFoldLambda;
+    parallel_for(drivers_.size(), [&](size_t k) {
+      const Folds::Fold& fold = folds_.all()[k];
+      drivers_[k].solve(scaled, kSearchStopping);
+      std::vector<double> predicted(fold.held.rows());
+      for (const Signal& signal : drivers_[k].signals()) {
+        if (std::isnan(lambdas[signal.slot])) continue;
+        fold.held.apply(signal.x, predicted);
+        const std::span held = b_.column(signal.slot).subspan(fold.first_held, predicted.size());
+        errors(k, signal.slot) = squared_error<double, double>(predicted, held).error;
+      }
+    });
+    std::vector<double> scores(lambdas.size());
+    for (size_t slot = 0; slot < scores.size(); ++slot) {
+      for (const double error : errors.column(slot)) scores[slot] += error;
+    }
+    return scores;
+  }
+
+ private:
+  const Folds& folds_;
+  std::vector<Driver> drivers_;
+  Matrix<double> b_;
+};
+
+}  // namespace
+
+// A unit column spreads over 1/Σᵢ|aᵢ|⁴ rows.
+bool has_localised_columns(View<const double> a, size_t group) {
+  size_t nonzero = 0;
+  size_t localised = 0;
+  for (size_t col = 0; col < a.cols; col += group) {
+    double squares = 0;
+    double fourth_powers = 0;
+    for (size_t row = 0; row < a.rows; row += group) {
+      const double square = std::pow(modulus(&a(row, col), group), 2);
+      squares += square;
+      fourth_powers += square * square;
+    }
+    nonzero += squares > 0 ? 1 : 0;
+    localised += squares * squares < kFewestRows * fourth_powers ? 1 : 0;
+  }
+  return 2 * localised >= nonzero;
+}
+
+Folds::Fold::Fold(View<const double> laid_out, size_t first, size_t count, Domain domain,
+                  std::span<const double> weights)
+    : first_held(first),
+      held(row_range(laid_out, first, count), group_of(domain)),
+      rest(row_range(laid_out, first + count, laid_out.rows / 2 - count), domain, weights) {}
+
+Folds::Folds(View<const double> a, Domain domain, std::span<const double> weights)
+    : group_(group_of(domain)),
+      order_(Random(0, Stream::folds).sample(a.rows / group_, a.rows / group_)),
+      a_(lay_out(a)) {
+  const size_t rows = order_.size();
+  const size_t count = std::min<size_t>(kFolds, rows);
+  for (size_t k = 0; k < count; ++k) {
+    const size_t first = k * rows / count;
+    const size_t end = (k + 1) * rows / count;
+    folds_.emplace_back(a_, group_ * first, group_ * (end - first), domain, weights);
+  }
+}
+
+Matrix<double> Folds::lay_out(View<const double> matrix) const {
+  Matrix<double> twice(2 * matrix.rows, matrix.cols);
+  for (size_t col = 0; col < matrix.cols; ++col) {
+    double* const out = &twice(0, col);
+    for (size_t i = 0; i < order_.size(); ++i) {
+      out[group_ * i] = matrix(group_ * order_[i], col);
+      if (group_ == 2) out[2 * i + 1] = matrix(2 * order_[i] + 1, col);
+    }
+    std::copy_n(out, matrix.rows, out + matrix.rows);
+  }
+  return twice;
+}
+
+std::unique_ptr<Criterion> prediction_error(const Folds& folds) {
+  return std::make_unique<PredictionError>(folds);
+}
+
+}  // namespace stela::lasso

@@ -1,0 +1,89 @@
+#include "solvers/lasso/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace stela::lasso {
+namespace {
+
+constexpr double kGridRatio = 0.6;
+constexpr double kRise = 1.2;
+constexpr double kMisses = 2;
+constexpr double kPatience = 5;
+constexpr double kDepth = 1e-6;  // of the grid, where all columns count alike
+constexpr double kSkip = std::numeric_limits<double>::quiet_NaN();
+
+/// One signal's scores at λmax, kGridRatio·λmax, ...
+class Walk {
+ public:
+  void add(double score) {
+    scores_.push_back(score);
+    if (score < scores_[best_]) best_ = scores_.size() - 1;
+  }
+
+  bool has_turned() const {
+    if (scores_.empty()) return false;
+    const size_t misses = scores_.size() - 1 - best_;
+    return misses >= kPatience || (misses >= kMisses && scores_.back() > kRise * scores_[best_]);
+  }
+
+  double best_point() const { return static_cast<double>(best_); }
+  double best_score() const { return scores_[best_]; }
+
+  /// The vertex of the parabola through the best point and its neighbours.
+  double interpolated_point() const {
+    if (best_ == 0 || best_ + 1 == scores_.size()) return best_point();
+    const double before = scores_[best_ - 1] - best_score();
+    const double after = scores_[best_ + 1] - best_score();
+    const double shift = (before - after) / (before + after) / 2;
+    return best_point() + (std::isfinite(shift) ? shift : 0);
+  }
+
+ private:
+  std::vector<double> scores_;
+  size_t best_ = 0;
+};
+
+/// A column enters at a λ in proportion to its norm over its weight, so the grid must reach further
+/// where these differ.
+double grid_points(const Problem& problem) {
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  for (size_t j = 0; j < problem.a.cols(); ++j) {
+    const double reach = problem.a.norms()[j] * problem.inverse_weights[j];
+    if (reach > 0) least = std::min(least, reach);
+    most = std::max(most, reach);
+  }
+  const double spread = most > 0 ? std::max(least / most, kDepth) : 1;
+  return 1 + std::log(kDepth * spread) / std::log(kGridRatio);
+}
+
+}  // namespace
+
+Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas& largest) {
+  const size_t count = largest.size();
+  const auto at = [&](size_t slot, double point) {
+    return largest[slot] * std::pow(kGridRatio, point);
+  };
+  std::vector<Walk> walks(count);
+  Lambdas lambdas(count);
+  const double points = grid_points(problem);
+  for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {
+    for (size_t i = 0; i < count; ++i) lambdas[i] = walks[i].has_turned() ? kSkip : at(i, point);
+    const std::vector<double> scores = criterion.rate(lambdas);
+    for (size_t i = 0; i < count; ++i) {
+      if (!std::isnan(lambdas[i])) walks[i].add(scores[i]);
+    }
+  }
+  for (size_t i = 0; i < count; ++i) lambdas[i] = at(i, walks[i].interpolated_point());
+  if (criterion.is_exact()) {
+    const std::vector<double> scores = criterion.rate(lambdas);
+    for (size_t i = 0; i < count; ++i) {
+      if (scores[i] > walks[i].best_score()) lambdas[i] = at(i, walks[i].best_point());
+    }
+  }
+  return lambdas;
+}
+
+}  // namespace stela::lasso

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "solvers/lasso/driver.hpp"
+#include "solvers/tile.hpp"
+
+namespace stela::lasso {
+
+/// Rates candidate λs for the signals of a tile.
+class Criterion {
+ public:
+  virtual ~Criterion() = default;
+  /// The tile must outlive the calls to rate().
+  virtual void load(const Tile& tile) = 0;
+  /// A score for each signal whose λ is not NaN. Lower is better.
+  virtual std::vector<double> rate(const Lambdas& lambdas) = 0;
+  /// True if the score is the very thing to minimise, rather than a noisy estimate of it.
+  virtual bool is_exact() const { return false; }
+};
+
+/// Enough to compare one λ with the next.
+constexpr double kSearchTol = 3e-3;
+inline const Stopping kSearchStopping{.tol = 1, .relative_tol = kSearchTol, .max_iterations = 2000};
+
+/// Each signal's best λ: it walks down a geometric grid from `largest` until the score has clearly
+/// turned upwards, and interpolates around the lowest.
+Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas& largest);
+
+/// The error against the truth of what `steps` reach, either in `iterations` or in the end.
+std::unique_ptr<Criterion> true_error(const Problem& problem, std::unique_ptr<Steps> steps,
+                                      std::optional<size_t> iterations);
+
+/// Stein's unbiased estimate of the error in Ax, for noise of a known standard deviation.
+std::unique_ptr<Criterion> stein_risk(const Problem& problem, double noise);
+
+/// Generalised cross-validation, which holds no measurement out.
+std::unique_ptr<Criterion> generalised_cv(const Problem& problem);
+
+}  // namespace stela::lasso

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "base/threads.hpp"
+#include "solvers/method.hpp"
+
+namespace stela {
+
+/// A few signals of a batch as float64 reals. Each is scaled by a power of two, which is exact, so
+/// that its measurements are of order one and no square overflows.
+class Tile {
+ public:
+  void load(const Batch& batch, size_t first, size_t count);
+
+  size_t size() const { return scales_.size(); }
+  View<const double> b() const { return b_; }
+  /// These two have no columns if the batch has none.
+  View<const double> truth() const { return truth_; }
+  View<const double> start() const { return start_; }
+  /// The tile's units over the user's.
+  double scale(size_t slot) const { return scales_[slot]; }
+
+  /// The batch's observer, if any, taking slots and the tile's units.
+  Observer observer() const;
+  void store(size_t slot, std::span<const double> x, const Array& x_hat) const;
+
+ private:
+  const Batch* batch_ = nullptr;
+  size_t first_ = 0;
+  std::vector<double> scales_;
+  Matrix<double> b_;
+  Matrix<double> truth_;
+  Matrix<double> start_;
+};
+
+/// Solves a batch in tiles of at most `most` signals. Each thread calls make_worker() once, so that
+/// its storage serves many tiles, and then worker.solve(tile, x_hat, the tile's outcomes). A worker
+/// must give a signal the same result in any tile.
+template <class MakeWorker>
+void solve_in_tiles(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes,
+                    size_t most, const MakeWorker& make_worker) {
+  const size_t count = batch.b.cols();
+  const size_t size = std::clamp<size_t>(divide_up(count, threads()), 1, most);
+  std::atomic<size_t> next = 0;
+  parallel_for(std::min(threads(), divide_up(count, size)), [&](size_t) {
+    auto worker = make_worker();
+    Tile tile;
+    for (size_t first = next.fetch_add(size); first < count; first = next.fetch_add(size)) {
+      tile.load(batch, first, std::min(size, count - first));
+      worker.solve(tile, x_hat, outcomes.subspan(first, tile.size()));
+    }
+  });
+}
+
+/// The tile size, up to `most`, for a worker that needs `bytes` for each signal.
+size_t tile_size(size_t most, double bytes);
+
+}  // namespace stela
