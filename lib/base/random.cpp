@@ -37,7 +37,6 @@ double normal_tail(Random& random) {
 }  // namespace
 
 void Random::refill() {
-  // Philox is a chain of multiplications, so two independent blocks cost little more than one.
   for (std::size_t at = 0; at < block_.size(); at += 4, ++counter_[0]) {
     const auto words =
         r123::Philox4x64()({{counter_[0], counter_[1], counter_[2], counter_[3]}}, {{seed_, 0}});

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include "api/solve_job.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/output_options.hpp"
+
+using namespace stela;
+
+namespace {
+
+constexpr auto kExamples = R"(
+stela solve --dict mine.mat:A mine.mat:Y -o X.mat
+stela solve --dict A.csv b.csv --lambda 0.01 --nonneg -o x.csv --report report.csv
+stela gen-data A.npy --snr 20 | stela solve --model lstela.json | stela eval
+stela solve test.npz --method fista --lambda 0.3,0.1,0.03 | stela eval
+)";
+
+constexpr size_t kMostShards = 1'000'000;
+
+Shard parse_shard(std::string_view value) {
+  const std::vector<std::string_view> parts = split(value, '/');
+  if (parts.size() != 2)
+    throw UsageError(fmt::format("expected I/N, such as 0/4, not '{}'", value));
+  const Shard shard{cli::whole(0)(parts[0]), cli::whole(1, kMostShards)(parts[1])};
+  if (shard.index >= shard.count) {
+    throw UsageError(
+        fmt::format("shards count from 0, so the last is {}/{}", shard.count - 1, shard.count));
+  }
+  return shard;
+}
+
+void set_lambda(SolveOptions& options, std::string_view value) {
+  if (value == "cv" || value == "oracle") {
+    options.lambda_search = value == "cv" ? LambdaSearch::cv : LambdaSearch::oracle;
+  } else {
+    options.lambda = cli::list_of(cli::number(0))(value);
+  }
+}
+
+void add_solver_options(cli::Command& command, SolveJob& job) {
+  SolveOptions& options = job.options;
+  command.option(
+      "--lambda L", [&options](std::string_view value) { set_lambda(options, value); },
+      "The λ of ½‖Ax−b‖² + λ‖x‖₁: a number, a list L1,L2,... for a path, cv to cross-validate, "
+      "or oracle for the best against the truth");
+  command.option("--lambda-ratio R", options.lambda_ratio, cli::list_of(cli::number(0)),
+                 "λ as a fraction of each signal's λmax, or a list of them");
+  command.option("--noise SIGMA", options.noise, cli::number(0),
+                 "The noise's standard deviation, which sets λ or stops omp");
+  command.option("--nonzeros K", options.nonzeros, cli::whole(0), "The atoms that omp picks");
+  command.flag("--nonneg", options.nonneg, "Constrain x to be non-negative");
+  command.option("--weights FILE", job.weights, cli::text,
+                 "A weight of the penalty for each column of A; zero leaves it unpenalised");
+  command.option("--init FILE", job.start, cli::text, "Start from these estimates");
+  command.flag("--debias", options.debias, "Refit by least squares on the support found");
+  command.option("--tol T", options.tol, cli::number(0),
+                 "Stop at this duality gap, relative to ½‖b‖² (default 1e-6)");
+  command.option("--max-iterations N", options.max_iterations, cli::whole(1), "Give up after N");
+  command.option("--iterations N", options.iterations, cli::whole(1), "Run exactly N instead");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  SolveJob job;
+  bool allow_unconverged = false;
+  cli::Command command("solve", "Recover a sparse x from b = Ax + noise.", kExamples);
+  command.input("INPUT", job.input, "A bundle, or measurements with --dict (default: stdin)");
+  command.option("--dict FILE", job.dictionary, cli::text, "The matrix A");
+  command.option("--truth FILE", job.truth, cli::text, "The true x, if the input has none");
+  command.flag("--signals-in-rows", job.signals_in_rows,
+               "Each row of a plain file is a signal: measurements, truth, start and result");
+  command.option("--shard I/N", job.shard, parse_shard, "Solve only part I (from 0) of N");
+
+  command.section("Method");
+  command.option("--model FILE", job.model, cli::text, "Run this trained network");
+  command.option("--method NAME", job.options.method, cli::text,
+                 cli::alternatives(solver_names()) + " (default auto, or lasso if given a λ)");
+  command.option("--precision TYPE", job.options.precision, cli::precision,
+                 "Of the arithmetic, f32 or f64; the result has that of the measurements");
+  command.section("Solver options");
+  add_solver_options(command, job);
+
+  command.section("Output");
+  cli::add_output_options(command, job.output, job.format);
+  command.flag("--trace", job.trace, "Record every layer or iteration, for eval --trace");
+  command.option("--label TEXT", job.label, cli::text, "A name for this run in eval's tables");
+  command.option("--report FILE", job.report, cli::text,
+                 "Write a JSON summary with the time, or to FILE.csv a row for each signal");
+  command.flag("--allow-unconverged", allow_unconverged, "Exit 0, not 3, if signals miss --tol");
+
+  return command.run(argc, argv, [&] {
+    cli::Progress progress;
+    const Summary summary = solve_files(job, cli::console_listener(progress));
+    if (summary.unconverged == 0 || allow_unconverged) return;
+    cli::print_error(fmt::format(
+        "the result is written, but {} of {} signals did not converge; raise --max-iterations or "
+        "--tol, or accept them with --allow-unconverged",
+        summary.unconverged, summary.count));
+    command.exit_with(cli::Exit::unconverged);
+  });
+}
