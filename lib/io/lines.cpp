@@ -77,7 +77,7 @@ std::vector<std::string_view> content_lines(std::string_view text) {
     std::string_view line = without_comment(text.substr(start, end - start));
     start = end + 1;
     if (!has_content(line)) continue;
-    while (is_blank(line.back())) line.remove_suffix(1);
+    while (line.ends_with(' ') || line.ends_with('\r')) line.remove_suffix(1);
     if (lines.size() == lines.capacity()) {
       require_memory(2.0 * sizeof(line) * static_cast<double>(lines.size()),
                      "the list of its lines");

@@ -224,7 +224,12 @@ void open_mat(const std::shared_ptr<Bytes>& bytes, Input& input) {
   }
   call.check(variables.size() >= expected);
 
-  for (const Variable& variable : variables) {
+  for (Variable& variable : variables) {
+    // Version 4 keeps a sparse matrix's shape among its entries.
+    if (version == MatVersion::v4 && variable.header->class_type == MAT_C_SPARSE) {
+      variable.header = MatVariable(Mat_VarRead(file.get(), variable.header->name));
+      call.check(variable.header != nullptr);
+    }
     const matvar_t& header = *variable.header;
     if (header.name == nullptr || *header.name == '\0') continue;  // MATLAB's own data on objects
     if (header.name == std::string_view(kMatMeta) && header.class_type == MAT_C_CHAR &&

@@ -12,10 +12,12 @@ namespace {
 bool is_imaginary_unit(std::string_view text) { return text == "i" || text == "j"; }
 
 std::optional<Number> parse_plain(std::string_view text, char decimal_mark) {
-  if (text.starts_with('(') && text.ends_with(')')) text = trimmed(text.substr(1, text.size() - 2));
+  // NumPy brackets complex numbers. Around a real one, brackets may be an accountant's minus.
+  const bool bracketed = text.starts_with('(') && text.ends_with(')');
+  if (bracketed) text = trimmed(text.substr(1, text.size() - 2));
   double first = 0;
   if (!take_real(text, decimal_mark, first)) return std::nullopt;
-  if (text.empty()) return Number{first};
+  if (text.empty() && !bracketed) return Number{first};
   if (is_imaginary_unit(text)) return Number{0, first, true};
 
   text = trimmed(text);

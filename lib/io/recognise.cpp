@@ -52,7 +52,9 @@ std::string read_text(Bytes& bytes) {
 
 Format recognise_text(std::string_view text) {
   text = trimmed(text);
-  if (lowercase(text.substr(0, 15)).find("%matrixmarket") != std::string::npos) return Format::mtx;
+  const std::string head = lowercase(text.substr(0, 1024));
+  if (head.find("%matrixmarket") != std::string::npos) return Format::mtx;
+  if (head.find("\"stela-model\"") != std::string::npos) return Format::json;
   // A bracket may also open a title such as "[run 3]".
   const bool list = text.starts_with('[') && (text.ends_with(']') || text.starts_with("[["));
   return text.starts_with('{') || list ? Format::json : Format::txt;

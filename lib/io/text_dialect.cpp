@@ -28,7 +28,8 @@ char separator_of(std::string_view line) {
   if (has(";")) return ';';
   if (has("\t") && !has(",\t") && !has(", ") && !has("\t,")) return '\t';
   if (has(",")) return ',';
-  return has("|") ? '|' : ' ';
+  if (has("|")) return '|';
+  return !has(" ") && line.find('\t') != npos ? '\t' : ' ';
 }
 
 /// Whether the mark in `cell` could as well separate thousands: "1,234" but not "0,234" or "1,23".

@@ -31,7 +31,8 @@ bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> wo
 /// A name, as opposed to a number, a mistyped number such as "2O", or a missing one.
 bool is_word(std::string_view cell) {
   const auto letters = std::count_if(cell.begin(), cell.end(), is_letter_of_any_script);
-  if (letters == 0 || is_number(cell)) return false;
+  constexpr std::string_view full_width_sign = "\xef\xbc";  // opens "１" and "．" in UTF-8
+  if (letters == 0 || is_number(cell) || cell.starts_with(full_width_sign)) return false;
   if (is_one_of(cell, {"na", "n/a", "<na>", "null", "none"}) || cell.starts_with('#')) return false;
   if (std::none_of(cell.begin(), cell.end(), is_digit)) return true;
   const auto others = std::count_if(cell.begin(), cell.end(),
@@ -66,6 +67,9 @@ class LayoutFinder {
     drop_margin();
     drop_preamble();
     layout_.width = cells(0).size();
+    if (rows().front().ends_with(layout_.separator) && rows().size() > 1) {
+      layout_.width = std::max(layout_.width, cells(1).size());  // the first row may lack a number
+    }
     find_index();
     refuse_decimal_commas();
     if (header_.empty()) refuse_bare_labels();
@@ -130,8 +134,13 @@ class LayoutFinder {
     const size_t last = layout_.rows.size() - 1;
     if (row == last || std::none_of(line.begin(), line.end(), is_word)) return false;
     if (is_word(line[0]) && is_header(cells(row + 1))) return true;
+    const Cells data = cells(last);
     const auto numbers = static_cast<size_t>(std::count_if(line.begin(), line.end(), is_number));
-    return line.size() != cells(last).size() && (is_word(line[0]) || 2 * numbers < line.size());
+    const bool numbered_name = is_word(line[0]) && is_digits(line.back()) && !is_integer(data[0]);
+    if (data.size() == 1 && numbered_name) return true;  // "Signal 1"
+    const bool mostly_words = 2 * numbers < line.size();
+    return line.size() != data.size() &&
+           (mostly_words || (is_word(line[0]) && numbers < data.size()));
   }
 
   void drop_preamble() {

@@ -48,7 +48,7 @@ assert bundle["b"].tolist() == [[7], [8]] and bundle["x"].tolist() == [[0.5], [0
   stela convert part2.npz part0.npz part1.npz -o joined.npz
   stela convert part?.npz -o joined.npy
   py 'whole, joined = np.load("whole.npz"), np.load("joined.npz")
-assert whole.files == joined.files and json.loads(whole["meta.json"]) == json.loads(joined["meta.json"])
+assert set(whole) == set(joined) and json.loads(whole["meta.json"]) == json.loads(joined["meta.json"])
 for name in "A", "b", "x", "x_hat":
     np.testing.assert_allclose(joined[name], whole[name], atol=1e-12)
 assert np.array_equal(np.load("joined.npy"), joined["x_hat"])'

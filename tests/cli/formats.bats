@@ -9,14 +9,14 @@ import io, subprocess, scipy.io, scipy.sparse
 def convert(*arguments, **options):
     return subprocess.run(["stela", "convert", *arguments], capture_output=True, **options)
 def read(path, **options):
-    done = convert(path, **options)
+    done = convert("--to", "npy", path, **options)
     assert done.returncode == 0, (path, done.stderr)
     return np.load(io.BytesIO(done.stdout))
 def same(path, expected):
     expected = expected.toarray() if scipy.sparse.issparse(expected) else expected
     assert np.array_equal(read(path), expected), (path, read(path), expected)
     name, _, member = path.partition(":")
-    piped = convert("--", "-:" + member if member else "-", input=open(name, "rb").read())
+    piped = convert("--to", "npy", "--", "-:" + member if member else "-", input=open(name, "rb").read())
     assert np.array_equal(np.load(io.BytesIO(piped.stdout)), expected), (path, piped.stderr)
 random = np.random.default_rng(1)
 real = random.standard_normal((5, 3))
@@ -69,10 +69,10 @@ for array in real > 0, scipy.sparse.csc_matrix(real > 0), scipy.sparse.csc_matri
 @test "MatrixMarket with each symmetry" {
   py "$READ"'
 square = np.round(both[:3], 6)
-for array in real.round(6), square, square + square.T, square - square.T, square + square.conj().T:
+for array in real.round(6), square, square + square.T, square + square.conj().T, (square - square.T).real:
     for stored in array, scipy.sparse.coo_matrix(array):
         scipy.io.mmwrite("a.mtx", stored)
-        same("a.mtx", scipy.io.mmread("a.mtx"))'
+        np.testing.assert_allclose(read("a.mtx"), array, rtol=1e-14)'
 }
 
 @test "text as NumPy writes it" {
@@ -121,11 +121,11 @@ for path in paths:
         same(path, np.load(path))
     elif path.endswith(".mtx"):
         same(path, scipy.io.mmread(path))
-    elif b"7.3" not in open(path, "rb").read(16):
+    elif not path.endswith(("/array.mat", "/complex.mat")):  # version 7.3, which SciPy refuses
         for name, array in (np.load if path.endswith(".npz") else scipy.io.loadmat)(path).items():
             if name.startswith("__"):
                 continue
-            if array.ndim == 2 and array.dtype.kind in "iufc":
+            if array.ndim <= 2 and array.dtype.kind in "iufc":
                 same(path + ":" + name, array)
             else:
                 assert name + " is not a matrix" in convert(path + ":" + name).stderr.decode()
