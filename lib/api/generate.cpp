@@ -6,6 +6,7 @@
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
 #include "base/error.hpp"
+#include "base/threads.hpp"
 #include "io/writer.hpp"
 #include "synth/signals.hpp"
 
@@ -29,14 +30,15 @@ struct Signals {
     source.draw_signals(block.first, block.x);
   }
 
+  /// Drawn signals are measured while they are in the cache, and not kept.
   void measure(Block& block) const {
-    if (given) {
-      block.b = Array(Layout{b.rows, block.count, b.complex, b.precision});
-      source.measure(block.first, block.x, block.b);
-    } else {
-      block.b = source.draw(block.first, block.count, b.precision).b;
-    }
-    require_in_range(block.b, "the measurements");
+    block.b = Array(Layout{b.rows, block.count, b.complex, b.precision});
+    parallel_blocks(block.count, 32, [&](size_t at, size_t count) {
+      Block tile{.first = block.first + at, .count = count, .x = block.x.columns(at, count)};
+      draw(tile);
+      source.measure(tile.first, tile.x, block.b.columns(at, count));
+      require_in_range(block.b.columns(at, count), "the measurements");
+    });
   }
 };
 

@@ -2,10 +2,10 @@
 
 #include <Random123/philox.h>
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <utility>
 
 namespace stela {
 namespace {
@@ -37,11 +37,13 @@ double normal_tail(Random& random) {
 }  // namespace
 
 void Random::refill() {
-  for (std::size_t at = 0; at < block_.size(); at += 4, ++counter_[0]) {
-    const auto words =
-        r123::Philox4x64()({{counter_[0], counter_[1], counter_[2], counter_[3]}}, {{seed_, 0}});
-    std::copy(words.begin(), words.end(), &block_[at]);
-  }
+  // Philox is one long chain of multiplications, so two at once take little longer than one.
+  const auto [step, index, stream, part] = counter_;
+  const r123::Philox4x64 philox;
+  const auto low = philox({{step, index, stream, part}}, {{seed_, 0}});
+  const auto high = philox({{step + 1, index, stream, part}}, {{seed_, 0}});
+  block_ = {low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
+  counter_[0] += 2;
   used_ = 0;
 }
 

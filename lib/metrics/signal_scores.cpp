@@ -33,7 +33,9 @@ class Tile {
         x_hat_(tile_of(estimates.x_hat, first, count)),
         x_(tile_of(estimates.x, first, count)),
         b_(tile_of(estimates.b, first, count)),
-        scratch_(x_hat_.rows(), 2) {}
+        scratch_(x_hat_.rows(), 2) {
+    supports_.reshape(x_hat_.rows(), 2);
+  }
 
   void score_measurements(const Dictionary& dictionary, const Matrix<double>& weights,
                           std::span<SignalScore> scores) {
@@ -51,23 +53,19 @@ class Tile {
   }
 
   void score_estimate(size_t col, const SupportThreshold& threshold, SignalScore& score) {
-    const std::span<double> estimate = scratch_.column(0);
-    const std::span<double> truth = scratch_.column(1);
     score.estimate = error_against_truth(x_hat_.column(col), col);
-    Kernels::moduli(x_hat_.column(col), group_, estimate);
-    Kernels::moduli(x_.column(col), group_, truth);
-    const double cut = threshold.value * (threshold.relative ? Kernels::max_norm(truth, 1) : 1);
-    size_t found = 0;
-    size_t present = 0;
-    size_t hits = 0;
-    for (size_t i = 0; i < truth.size(); i += group_) {
-      found += estimate[i] > cut;
-      present += truth[i] > cut;
-      hits += std::min(estimate[i], truth[i]) > cut;
-    }
-    score.found = found;
-    score.present = present;
-    score.hits = hits;
+    const double scale = threshold.relative ? Kernels::max_norm(x_.column(col), group_) : 1;
+    const double cut = threshold.value * scale;
+    const std::span<double> moduli = scratch_.column(0);
+    Kernels::moduli(x_hat_.column(col), group_, moduli);
+    supports_.gather(0, moduli, cut);
+    supports_.gather(1, x_.column(col), cut, group_);
+    const auto present = supports_.indices(1);
+    const size_t hits =
+        std::count_if(present.begin(), present.end(), [&](size_t i) { return moduli[i] > cut; });
+    score.found = supports_.indices(0).size() / group_;
+    score.present = present.size() / group_;
+    score.hits = hits / group_;
   }
 
   SquaredError oracle_error(const Dictionary& dictionary, size_t col) {
@@ -89,6 +87,7 @@ class Tile {
   Matrix<double> x_;
   Matrix<double> b_;
   Matrix<double> scratch_;
+  SparseColumns<double> supports_;
 };
 
 }  // namespace

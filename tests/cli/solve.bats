@@ -55,7 +55,7 @@ for name, value in dict(single=x.astype('f4'), turned=1j * x, rows=x.T, one=x[:,
     assert (result.shape, result.dtype) == (value.shape, value.dtype), name
     assert np.allclose(result, value, atol=1e-4), name"
   fails 1 "rows.npy is 40×30 but the dictionary A.npy is 30×60" stela solve --dict A.npy rows.npy
-  [[ $stderr == *"add --signals-in-rows"* ]]
+  fails 1 "add --signals-in-rows" stela solve --dict A.npy rows.npy
 }
 
 @test "results are the same bytes for 1, 2 and 7 threads" {
