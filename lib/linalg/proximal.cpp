@@ -1,7 +1,5 @@
 #include "linalg/proximal.hpp"
 
-#include <cmath>
-
 #include "linalg/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -86,44 +84,6 @@ Peak weighted_peak(std::span<const double> x, const double* weights, Domain doma
   return {hn::GetLane(peak), static_cast<size_t>(hn::GetLane(first)) / group_of(domain)};
 }
 
-template <Domain kDomain>
-double sweep(View<const double> gram, std::span<const Coordinate> coordinates, double* x,
-             double* correlation) {
-  const Tag<double> d;
-  constexpr size_t group = group_of(kDomain);
-  const size_t size = group * coordinates.size();
-  double worst = 0;
-  for (size_t j = 0; j < size; j += group) {
-    const Coordinate& own = coordinates[j / group];
-    const double compliance = 1 / own.curvature;
-    const double re = own.curvature * x[j] + correlation[j];
-    const double im = group == 2 ? own.curvature * x[j + 1] + correlation[j + 1] : 0;
-    const double pull = group == 2                ? std::sqrt(re * re + im * im)
-                        : kDomain == Domain::real ? std::abs(re)
-                                                  : re;
-    const bool stays_zero = pull <= own.penalty;
-    if (stays_zero && x[j] == 0 && x[j + group - 1] == 0) continue;
-
-    const double modulus = stays_zero ? 0 : (pull - own.penalty) * compliance;
-    const double scale = group == 2 && !stays_zero ? modulus / pull : 0;
-    const double best[2] = {group == 2 ? scale * re : std::copysign(modulus, re), scale * im};
-    HWY_UNROLL(2)
-    for (size_t part = 0; part < group; ++part) {
-      const double step = best[part] - x[j + part];
-      x[j + part] = best[part];
-      worst = std::max(worst, std::abs(step) * own.curvature * own.strictness);
-      const double* const column = &gram(0, j + part);
-      HWY_UNROLL(4)
-      for (size_t i = 0; i < size; i += kLanes<double>) {
-        hn::Store(
-            hn::NegMulAdd(hn::Set(d, step), hn::Load(d, column + i), hn::Load(d, correlation + i)),
-            d, correlation + i);
-      }
-    }
-  }
-  return worst;
-}
-
 }  // namespace stela::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -146,14 +106,6 @@ double penalty_change(std::span<const double> x, std::span<const double> step,
 
 Peak weighted_peak(std::span<const double> x, std::span<const double> weights, Domain domain) {
   return STELA_DISPATCH(weighted_peak)(x, weights.data(), domain);
-}
-
-double coordinate_sweep(View<const double> gram, std::span<const Coordinate> coordinates,
-                        Domain domain, double* x, double* correlation) {
-  const auto sweep = domain == Domain::real      ? STELA_DISPATCH(sweep<Domain::real>)
-                     : domain == Domain::complex ? STELA_DISPATCH(sweep<Domain::complex>)
-                                                 : STELA_DISPATCH(sweep<Domain::nonnegative>);
-  return sweep(gram, coordinates, x, correlation);
 }
 
 }  // namespace stela

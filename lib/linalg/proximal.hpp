@@ -37,17 +37,4 @@ struct Peak {
 /// The first coefficient with the largest weighted modulus. Outside the domain it counts as zero.
 Peak weighted_peak(std::span<const double> x, std::span<const double> weights, Domain domain);
 
-/// What coordinate descent knows of one coefficient.
-struct Coordinate {
-  double penalty = 0;
-  double curvature = 0;   ///< its entry on the diagonal of the Gram matrix; positive
-  double strictness = 0;  ///< 1 over the tolerated violation of its optimality condition
-};
-
-/// Minimises ½‖b − Ax‖² + Σ penalty·|x| over each coefficient in turn, given gram = AᵀA, and keeps
-/// correlation = Aᵀ(b − Ax) current, though not its padding. Returns the largest violation that it
-/// met, times its strictness.
-double coordinate_sweep(View<const double> gram, std::span<const Coordinate> coordinates,
-                        Domain domain, double* x, double* correlation);
-
 }  // namespace stela

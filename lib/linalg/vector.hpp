@@ -34,10 +34,11 @@ class Vector {
 };
 
 /// Makes `square` at least size×size, keeping its entries. New entries are zero.
-inline void make_room(Matrix<double>& square, size_t size) {
+template <class T>
+void make_room(Matrix<T>& square, size_t size) {
   if (size <= square.rows()) return;
-  const size_t room = padded<double>(size + size / 4) | padded<double>(1);  // odd in cache lines
-  Matrix<double> larger(room, room);
+  const size_t room = padded<T>(size + size / 4) | padded<T>(1);  // odd in cache lines
+  Matrix<T> larger(room, room);
   copy(square.view(), larger.view());
   square = std::move(larger);
 }

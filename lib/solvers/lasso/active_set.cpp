@@ -78,7 +78,7 @@ void ActiveSet::factorise(const Subproblem& sub) {
 void ActiveSet::append(const Subproblem& sub, size_t member) {
   const size_t group = sub.group();
   const size_t first = member * group;
-  const double ridge = kRidge * sub.coordinates[member].curvature;
+  const double ridge = kRidge * sub.gram(first, first);
   // The Hessian of λ|x| is λ·t·tᵀ/|x|³, where t is x turned by a right angle.
   const double size = modulus(&sub.x[first], group);
   const double bend = group == 2 ? sub.coordinates[member].penalty / size : 0;
@@ -101,7 +101,7 @@ void ActiveSet::enter(Subproblem& sub, size_t member) {
   const size_t first = member * sub.group();
   const Coordinate& own = sub.coordinates[member];
   const double force = modulus(&sub.correlation[first], sub.group());
-  const double scale = (force - own.penalty) / force / own.curvature;
+  const double scale = (force - own.penalty) / force / sub.gram(first, first);
   for (size_t j = first; j < first + sub.group(); ++j) sub.x[j] = scale * sub.correlation[j];
   for (size_t j = first; j < first + sub.group(); ++j) {
     const std::span column = sub.gram.column(j).first(sub.x.size());

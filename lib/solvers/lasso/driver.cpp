@@ -54,6 +54,7 @@ void Driver::solve(const Lambdas& lambdas, const Stopping& stopping, const Obser
     if (std::isnan(lambdas[signal.slot])) continue;
     signal.lambda = lambdas[signal.slot];
     signal.steps_taken = 0;
+    signal.fixed_count = stopping.iterations.has_value();
     if (signal.steps == 0 && !stopping.iterations) drop_if_worse_than_zero(signal);
     if (!is_finished(signal, stopping)) live.push_back(&signal);
   }

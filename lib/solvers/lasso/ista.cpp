@@ -2,6 +2,7 @@
 // on unit columns, where the step 1/‖A‖₂² is safe and suits every column alike.
 
 #include <cmath>
+#include <utility>
 
 #include "linalg/vectors.hpp"
 #include "solvers/lasso/steps.hpp"
@@ -20,6 +21,7 @@ class Ista final : public Steps {
  public:
   Ista(const Problem& problem, const Dictionary& dictionary, bool accelerated)
       : a_(dictionary.forward<double>()),
+        norms_(problem.a.norms()),
         descend_(problem, safe_step(dictionary)),
         accelerated_(accelerated),
         ahead_(a_.cols()) {}
@@ -55,18 +57,27 @@ class Ista final : public Steps {
     const std::span last_x = last_x_.column(signal.slot);
     const std::span last_correlation = last_correlation_.column(signal.slot);
     double& t = t_[signal.slot];
-    const double last_t = signal.steps_taken == 0 ? 1 : t;
-    t = signal.steps_taken == 0 ? 1 : (1 + std::sqrt(1 + 4 * t * t)) / 2;
-    const double momentum = (last_t - 1) / t;
+    if (signal.steps_taken == 0) t = 0;
+    const double last_t = std::exchange(t, (1 + std::sqrt(1 + 4 * t * t)) / 2);
+    const double momentum = std::max(0.0, (last_t - 1) / t);
 
     V::interpolate(signal.x, last_x, -momentum, ahead_);
     V::interpolate(signal.correlation, last_correlation, -momentum, out);
     descend_(ahead_, out, signal.lambda, out);
     std::ranges::copy(signal.x, last_x.begin());
     std::ranges::copy(signal.correlation, last_correlation.begin());
+
+    // On the way to a tolerance, momentum that points uphill is dropped (O'Donoghue and Candès,
+    // 2015). A set number of iterations is for comparisons, and gets the method as published.
+    if (signal.fixed_count) return;
+    V::combine(1, ahead_, -1, out, ahead_);
+    V::multiply(ahead_, norms_, ahead_);
+    V::multiply(ahead_, norms_, ahead_);
+    if (V::parabola(signal.x, ahead_, out, ahead_).slope > 0) t = 1;
   }
 
   const PackedMatrix<double>& a_;
+  const Vector<>& norms_;
   ProximalStep descend_;
   bool accelerated_;
   Vector<> ahead_;

@@ -164,11 +164,13 @@ class LassoMethod final : public Method {
  private:
   /// More signals share a pass over A, but each may keep a Gram matrix and its factor.
   size_t signals_per_tile() const {
-    constexpr double kTile = 12;
+    constexpr double kTile = 8;
     constexpr double kTileCv = 4;
     const double side =
         static_cast<double>(std::min(setup_.problem.a.rows(), setup_.problem.a.cols()));
     const double bytes = side * side * sizeof(double);
+    if (setup_.make_steps != nullptr && !setup_.folds)
+      return setup_.searches() ? tile_size(3 * kTile, bytes) : 48;
     return setup_.folds ? tile_size(kTileCv, 10 * bytes) : tile_size(kTile, bytes);
   }
 

@@ -46,11 +46,7 @@ double rounding_error(const Problem& problem, const Signal& signal) {
 }
 
 std::vector<size_t> support(std::span<const double> x, size_t group) {
-  std::vector<size_t> found;
-  for (size_t j = 0; j < x.size(); j += group) {
-    if (!is_zero(&x[j], group)) found.push_back(j);
-  }
-  return found;
+  return coefficients_where(x.size(), group, [&](size_t j) { return !is_zero(&x[j], group); });
 }
 
 }  // namespace stela::lasso

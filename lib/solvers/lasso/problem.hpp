@@ -36,8 +36,9 @@ struct Signal {
   Vector<> residual;     ///< b − Ax
   Vector<> correlation;  ///< Aᵀ·residual
 
-  size_t steps = 0;        ///< since it was loaded
-  size_t steps_taken = 0;  ///< at this λ
+  size_t steps = 0;          ///< since it was loaded
+  size_t steps_taken = 0;    ///< at this λ
+  bool fixed_count = false;  ///< it runs for a set number of iterations, not to a tolerance
   double objective = 0;
   double gap = 0;
   double target_gap = 0;
@@ -55,7 +56,7 @@ void refresh(const Problem& problem, Signal& signal);
 double rounding_error(const Problem& problem, const Signal& signal);
 
 inline bool is_zero(const double* coefficient, size_t group) {
-  return coefficient[0] == 0 && coefficient[group - 1] == 0;
+  return std::abs(coefficient[0]) + std::abs(coefficient[group - 1]) <= 0;
 }
 
 inline double modulus(const double* coefficient, size_t group) {
@@ -66,6 +67,19 @@ inline double modulus(const double* coefficient, size_t group) {
 /// How strongly a correlation draws a coefficient away from zero.
 inline double pull(const double* correlation, Domain domain) {
   return domain == Domain::nonnegative ? *correlation : modulus(correlation, group_of(domain));
+}
+
+/// Where the coefficients start that pass a test. It takes no branch on the unpredictable result.
+template <class Test>
+std::vector<size_t> coefficients_where(size_t reals, size_t group, const Test& passes) {
+  std::vector<size_t> found(reals);
+  size_t count = 0;
+  for (size_t j = 0; j < reals; j += group) {
+    found[count] = j;
+    count += static_cast<size_t>(passes(j));
+  }
+  found.resize(count);
+  return found;
 }
 
 /// Where the nonzero coefficients start.

@@ -8,8 +8,9 @@ namespace stela::lasso {
 namespace {
 
 constexpr double kGridRatio = 0.6;
-constexpr double kRise = 1.2;
-constexpr double kMisses = 2;
+constexpr double kRise = 0.5;
+constexpr double kValley = 0.7;
+constexpr double kLeastGain = 0.002;
 constexpr double kPatience = 5;
 constexpr double kDepth = 1e-6;  // of the grid, where all columns count alike
 constexpr double kSkip = std::numeric_limits<double>::quiet_NaN();
@@ -17,15 +18,19 @@ constexpr double kSkip = std::numeric_limits<double>::quiet_NaN();
 /// One signal's scores at λmax, kGridRatio·λmax, ...
 class Walk {
  public:
+  /// A rise by the factor `clear_rise` is more than noise.
+  explicit Walk(double clear_rise) : clear_rise_(clear_rise) {}
+
   void add(double score) {
     scores_.push_back(score);
-    if (score < scores_[best_]) best_ = scores_.size() - 1;
+    if (score < (1 - kLeastGain) * best_score()) best_ = scores_.size() - 1;
   }
 
   bool has_turned() const {
     if (scores_.empty()) return false;
     const size_t misses = scores_.size() - 1 - best_;
-    return misses >= kPatience || (misses >= kMisses && scores_.back() > kRise * scores_[best_]);
+    const bool in_valley = best_score() < kValley * scores_.front();
+    return misses >= kPatience || (in_valley && scores_.back() > clear_rise_ * best_score());
   }
 
   double best_point() const { return static_cast<double>(best_); }
@@ -37,10 +42,11 @@ class Walk {
     const double before = scores_[best_ - 1] - best_score();
     const double after = scores_[best_ + 1] - best_score();
     const double shift = (before - after) / (before + after) / 2;
-    return best_point() + (std::isfinite(shift) ? shift : 0);
+    return best_point() + (std::isfinite(shift) ? std::clamp(shift, -0.5, 0.5) : 0);
   }
 
  private:
+  double clear_rise_;
   std::vector<double> scores_;
   size_t best_ = 0;
 };
@@ -66,7 +72,8 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
   const auto at = [&](size_t slot, double point) {
     return largest[slot] * std::pow(kGridRatio, point);
   };
-  std::vector<Walk> walks(count);
+  std::vector<Walk> walks(
+      count, Walk(1 + (criterion.is_exact() ? 0.01 : kRise / std::sqrt(problem.a.rows()))));
   Lambdas lambdas(count);
   const double points = grid_points(problem);
   for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {

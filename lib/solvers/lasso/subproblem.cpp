@@ -22,7 +22,9 @@ void Subproblem::extend(std::span<const size_t> newcomers) {
   for (size_t col = 0; col < old; ++col) {
     for (size_t row = old; row < old + added; ++row) g(row, col) = g(col, row);
   }
-  for (size_t j = old; j < old + added; j += group()) coordinates.push_back({.curvature = g(j, j)});
+  for (size_t j = old; j < old + added; j += group()) {
+    coordinates.push_back({.norm = problem->a.norms()[columns[j]]});
+  }
 }
 
 void Subproblem::load(const Signal& signal, double lambda, double accuracy) {
@@ -35,7 +37,7 @@ void Subproblem::load(const Signal& signal, double lambda, double accuracy) {
   const double rounding = rounding_error(*problem, signal);
   for (size_t member = 0; member < size(); ++member) {
     const double penalty = lambda * problem->weights[origin(member)];
-    const double noise = rounding * problem->a.norms()[origin(member)];
+    const double noise = rounding * coordinates[member].norm;
     coordinates[member].penalty = penalty;
     coordinates[member].strictness = 1 / std::max({accuracy * penalty, noise, DBL_MIN});
   }

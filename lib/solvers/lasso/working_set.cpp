@@ -16,11 +16,12 @@ namespace {
 constexpr double kStage = 0.25;
 constexpr double kRoughAccuracy = 0.1;
 /// A column whose correlation is this near its penalty joins too, as it may soon be needed.
-constexpr double kNearMiss = 0.85;
+constexpr double kNearMiss = 0.95;
 constexpr double kFewestNewcomers = 24;
-constexpr double kGrow = 1;
+constexpr double kOver = 0.45;
+constexpr double kGrow = 0.75;
 constexpr double kSweeps = 20;
-constexpr double kSweepsPer = 0.25;
+constexpr double kSweepsPer = 0.1;
 constexpr double kTighten = 0.02;
 
 class WorkingSet {
@@ -52,14 +53,18 @@ class WorkingSet {
                                 ? kRoughAccuracy
                                 : std::max(needed, kTighten * std::min(excess, 1.0));
     sub_.load(signal, stage_, accuracy);
-    ill_conditioned_ = ill_conditioned_ || !descend();
-    if (ill_conditioned_) newton_.solve(sub_);
+    if (ill_conditioned_) {
+      newton_.solve(sub_);
+    } else {
+      ill_conditioned_ = !descend();
+    }
     sub_.store(signal);
   }
 
  private:
   void forget_members() {
     sub_.clear();
+    descent_.clear();
     newton_.clear();
     is_member_.assign(problem_.a.cols(), false);
   }
@@ -81,10 +86,14 @@ class WorkingSet {
   double admit_violators(const Signal& signal, size_t most) {
     candidates_.clear();
     double excess = 0;
-    for (size_t j = 0; j < signal.x.size(); j += problem_.group()) {
+    const auto is_candidate = [&](size_t j) {
+      const double force = pull(&signal.correlation[j], problem_.domain);
+      return static_cast<char>(force > kNearMiss * stage_ * problem_.weights[j]) > is_member_[j];
+    };
+    for (const size_t j : coefficients_where(signal.x.size(), problem_.group(), is_candidate)) {
       const double force = pull(&signal.correlation[j], problem_.domain);
       const double penalty = stage_ * problem_.weights[j];
-      if (force <= kNearMiss * penalty || is_member_[j] || problem_.a.norms()[j] == 0) continue;
+      if (problem_.a.norms()[j] == 0) continue;
       candidates_.emplace_back((penalty - force) / problem_.a.norms()[j], j);
       excess = std::max(excess, force / penalty - 1);
     }
@@ -101,16 +110,16 @@ class WorkingSet {
 
   /// False if it has not converged in about the time that a factorisation takes.
   bool descend() {
-    for (size_t sweeps = kSweeps + sub_.columns.size() * kSweepsPer; sweeps > 0; --sweeps) {
-      const double violation = coordinate_sweep(sub_.gram, sub_.coordinates, problem_.domain,
-                                                sub_.x.begin(), sub_.correlation.begin());
-      if (violation <= 1) return true;
-    }
-    return false;
+    const double overshoot = kOver * std::min(1.0, static_cast<double>(sub_.columns.size()) /
+                                                       static_cast<double>(problem_.a.rows()));
+    const size_t sweeps = kSweeps + sub_.columns.size() * kSweepsPer;
+    return descent_.run(sub_.gram, sub_.coordinates, {problem_.domain, sweeps, overshoot},
+                        sub_.correlation, sub_.x);
   }
 
   const Problem& problem_;
   Subproblem sub_;
+  CoordinateDescent descent_;
   ActiveSet newton_;
   std::vector<char> is_member_;
   std::vector<std::pair<double, size_t>> candidates_;
