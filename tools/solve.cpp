@@ -33,6 +33,8 @@ Shard parse_shard(std::string_view value) {
 void set_lambda(SolveOptions& options, std::string_view value) {
   if (value == "cv" || value == "oracle") {
     options.lambda_search = value == "cv" ? LambdaSearch::cv : LambdaSearch::oracle;
+  } else if (!to_number(split(value, ',')[0])) {
+    throw UsageError(fmt::format("expected a number, a list, cv or oracle, not '{}'", value));
   } else {
     options.lambda = cli::list_of(cli::number(0))(value);
   }
@@ -48,7 +50,7 @@ void add_solver_options(cli::Command& command, SolveJob& job) {
                  "λ as a fraction of each signal's λmax, or a list of them");
   command.option("--noise SIGMA", options.noise, cli::number(0),
                  "The noise's standard deviation, which sets λ or stops omp");
-  command.option("--nonzeros K", options.nonzeros, cli::whole(0), "The atoms that omp picks");
+  command.option("--nonzeros K", options.nonzeros, cli::whole(1), "The atoms that omp picks");
   command.flag("--nonneg", options.nonneg, "Constrain x to be non-negative");
   command.option("--weights FILE", job.weights, cli::text,
                  "A weight of the penalty for each column of A; zero leaves it unpenalised");

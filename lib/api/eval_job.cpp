@@ -180,6 +180,7 @@ void evaluate_files(const EvalJob& job, const Listener& listener) {
   const TableFormat format = table_format(job.format, job.output);
   std::vector<std::string> inputs = job.results;
   inputs.insert(inputs.end(), {job.truth, job.dictionary, job.measurements});
+  require_one_stdin(inputs);
   Output output(job.output, inputs);
   const References references{open_if_named(job.truth), open_if_named(job.dictionary),
                               open_if_named(job.measurements)};

@@ -76,6 +76,7 @@ void generate_dictionary(const DictionaryJob& job) {
 void generate_data(const DataJob& job, const Listener& listener) {
   check_signal_model(job.model);
   const Format format = output_format(job.output, job.format, Format::npz);
+  require_one_stdin({job.dictionary, job.signals});
   Output output(job.output, {job.dictionary, job.signals});
   const auto writer = make_writer(output, format);
   const Input input = open_input(job.dictionary);

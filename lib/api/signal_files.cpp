@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace stela {
@@ -22,6 +24,12 @@ std::string orientation_hint(const Input& input, std::string_view member, bool i
 }
 
 }  // namespace
+
+void require_one_stdin(const std::vector<std::string>& arguments) {
+  if (std::count(arguments.begin(), arguments.end(), "-") > 1) {
+    throw UsageError("standard input can feed only one argument; name a file for the others");
+  }
+}
 
 bool is_bundle(const Input& input) {
   size_t known = 0;

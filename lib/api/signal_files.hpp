@@ -3,11 +3,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/input.hpp"
 
 // Finding signals in files, and checking that they fit before any is read.
 namespace stela {
+
+/// Throws a UsageError if more than one of a job's arguments is "-".
+void require_one_stdin(const std::vector<std::string>& arguments);
 
 /// Whether a container was written by a tool, or holds several of A, b, x and x_hat.
 bool is_bundle(const Input& input);

@@ -58,7 +58,8 @@ SolveInput::SolveInput(const SolveJob& job)
     : source(open_input(job.input)),
       bundle(is_bundle(source)),
       own_dictionary_(!job.dictionary.empty()),
-      own_truth_(!job.truth.empty()) {
+      own_truth_(!job.truth.empty()),
+      sharded_(job.shard.has_value()) {
   if (bundle) stages = source.stages;
   if (own_dictionary_) {
     const Input dictionary = open_input(job.dictionary);
@@ -99,10 +100,9 @@ SolveInput::SolveInput(const SolveJob& job)
 }
 
 bool SolveInput::replaces(const std::string& member) const {
-  const bool part = count != b.cols();
   if (member == "A") return own_dictionary_;
-  if (member == "b") return part;
-  if (member == "x") return truth && (own_truth_ || part);
+  if (member == "b") return sharded_;
+  if (member == "x") return truth && (own_truth_ || sharded_);
   const bool solved_before = !last_stage(stages, "solve").empty();
   return member == "x_hat" ||
          (solved_before && (member == "trace" || member.starts_with("x_hat_")));

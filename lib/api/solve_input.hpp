@@ -37,6 +37,7 @@ struct SolveInput {
 
   bool own_dictionary_ = false;
   bool own_truth_ = false;
+  bool sharded_ = false;
 };
 
 }  // namespace stela

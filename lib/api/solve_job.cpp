@@ -57,6 +57,7 @@ class Run {
         result_{input_.a.cols(), input_.count, input_.complex, input_.b.layout().precision} {}
 
   Summary solve() {
+    check_use_of_options();
     listener_.detail(fmt::format("solving {} {} signals of {} with {}", input_.count,
                                  result_.type(), input_.b.name(), method_name(job_.options)));
     timed([&] { bind(); });
@@ -77,6 +78,18 @@ class Run {
   }
 
  private:
+  void check_use_of_options() const {
+    if (!job_.truth.empty() && !uses_truth() && !holds_bundle(format_)) {
+      throw UsageError(
+          "--truth has no use in a plain result; write .npz or .mat, or give it to stela eval");
+    }
+    if (job_.signals_in_rows && input_.bundle) {
+      listener_.note(
+          fmt::format("{} is a bundle, so its signals are columns despite --signals-in-rows",
+                      input_.source.name));
+    }
+  }
+
   void timed(const std::function<void()>& work) {
     const Clock::time_point started = Clock::now();
     work();
@@ -207,9 +220,10 @@ class Run {
 }  // namespace
 
 Summary solve_files(SolveJob job, const Listener& listener) {
+  const std::vector inputs{job.input, job.dictionary, job.truth, job.model, job.weights, job.start};
+  require_one_stdin(inputs);
   load_solve_options(job);
   check_outputs(job);
-  const std::vector inputs{job.input, job.dictionary, job.truth, job.model, job.weights, job.start};
   Output output(job.output, inputs);
   std::optional<Report> report;
   if (!job.report.empty()) report.emplace(job.report, inputs);

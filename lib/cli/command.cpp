@@ -93,6 +93,8 @@ struct Command::State {
     } catch (const CLI::ExtrasError&) {
       throw UsageError(fmt::format("unexpected argument '{}'; see stela {} --help",
                                    app.remaining().at(0), tool));
+    } catch (const CLI::ArgumentMismatch&) {
+      throw UsageError(fmt::format("{} needs a value; see stela {} --help", argv[argc - 1], tool));
     } catch (const CLI::ParseError& error) {
       throw UsageError(fmt::format("{}; see stela {} --help", error.what(), tool));
     }

@@ -112,6 +112,10 @@ assert np.allclose(x[:, 2:] / [1e20, 1e-20], x[:, :1], atol=1e-3)"
   fails 2 "--dict" stela solve b.npy
   fails 2 "needs the truth" stela solve --dict A.npy b.npy --lambda oracle
   fails 2 "--trace needs a bundle" stela solve data.npz --trace -o x.npy
+  fails 2 "--truth has no use" stela solve data.npz --truth data.npz -o x.npy
+  fails 2 "only one argument" stela solve --dict - <b.npy
+  fails 2 "cv or oracle" stela solve data.npz --lambda CV
+  fails 2 "--lambda needs a value" stela solve data.npz --lambda
   fails 2 "the last is 3/4" stela solve data.npz --shard 4/4
 }
 
