@@ -118,7 +118,7 @@ void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in) {
         const T* columns = &product.panels(row, panel);
         Block<T, height, 1> block;
         for (size_t k = 0; k < indices.size(); ++k)
-          block.add(columns + indices[k] * kPanelRows<T>, values + k, 0);
+          block.add(columns + size_t{indices[k]} * kPanelRows<T>, values + k, 0);
         block.store(product, panel * kPanelRows<T> + row, col);
       }
     }

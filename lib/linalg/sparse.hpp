@@ -12,8 +12,7 @@ namespace stela {
 template <class T>
 class SparseColumns {
  public:
-  /// As wide as T, so that one SIMD mask serves indices and values.
-  using Index = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  using Index = std::uint32_t;
 
   /// Becomes `cols` empty lists, each with room for `rows` entries.
   void reshape(size_t rows, size_t cols);

@@ -20,7 +20,7 @@ void each_number(State& state, Visit visit) {
   const auto each = [&](auto&... fields) { (visit(fields), ...); };
   each(state.best.loss, state.stage, state.steps, state.examples, state.now.best.loss,
        state.now.step, state.now.memory_steps, state.now.improved_at, state.now.lowered_at,
-       state.now.rate_factor);
+       state.now.rate_factor, state.now.usual_slope);
 }
 
 /// Calls visit(prefix, arrays) for each set of arrays, but for the best parameters.
@@ -55,6 +55,7 @@ void write_checkpoint(const std::string& path, Model model, const TrainingState&
   each_set(state, [&](const std::string& prefix, const Arrays& arrays) {
     for (const auto& [name, array] : arrays) model.state[prefix + name] = array;
   });
+  if (state.now.priorities) model.state["priorities"] = state.now.priorities;
   std::vector<double> list;
   each_number(state, [&](auto field) { list.push_back(static_cast<double>(field)); });
   for (const CurvePoint& point : state.curve) {
@@ -80,6 +81,7 @@ std::optional<TrainingState> read_checkpoint(const std::string& path, const Reco
       if (name.starts_with(prefix)) arrays[name.substr(prefix.size())] = array.clone();
     }
   });
+  if (model.state.contains("priorities")) state.now.priorities = model.state.at("priorities");
   const Array counters = model.state.at("counters").as(Precision::f64, false);
   std::span<const double> list = numbers(counters);
   each_number(state, [&]<class Field>(Field& field) {

@@ -2,12 +2,16 @@
 
 #include <numbers>
 
+#include "training/evolution.hpp"
+#include "training/mining.hpp"
+
 namespace stela {
 namespace {
 
 // A validation this many times worse than the best means that the run has diverged.
 constexpr double kDivergence = 10;
 constexpr double kLowering = 0.31622776601683794;  // 1/√10
+constexpr double kMostSlope = 1.5;                 // times the usual
 
 class Descender {
  public:
@@ -19,7 +23,9 @@ class Descender {
         optimizer_(session.at(state_.current, descent.depth).bound(), session.data().amplitude()) {}
 
   void run() {
-    if (now_.step == 0) session_.validate(descent_.depth);
+    if (now_.best.parameters.empty()) session_.validate(descent_.depth);
+    if (descent_.pool > 0 && descent_.steps > 0)
+      hard_examples_.emplace(session_, descent_.pool, descent_.depth);
     while (now_.step < descent_.steps && now_.step - now_.improved_at < descent_.patience) {
       step();
       session_.tick(static_cast<double>(now_.step) / static_cast<double>(descent_.steps));
@@ -30,21 +36,62 @@ class Descender {
  private:
   void step() {
     const Rates rates = current_rates();
-    Smoothing smoothing = descent_.smoothing(now_.step);
-    smoothing.tau = session_.options().tau.value_or(smoothing.tau);
-    Objective& objective = session_.at(state_.current, descent_.depth);
-    const double loss = objective.differentiate(session_.draw(descent_.batch), smoothing);
+    Random random(session_.options().seed, Stream::search, state_.steps);
+    const Sample batch = hard_examples_ ? hard_examples_->draw(descent_.batch, random)
+                                        : session_.draw(descent_.batch);
+    Smoothing smoothing;
+    Arrays gradient;
+    double loss = 0;
+    if (descent_.smoothing) {
+      smoothing = descent_.smoothing(now_.step);
+      smoothing.tau = session_.options().tau.value_or(smoothing.tau);
+      Objective& objective = session_.at(state_.current, descent_.depth);
+      loss = objective.differentiate(batch, smoothing);
+      gradient = objective.gradient();
+    } else {
+      loss = estimate_gradient(session_, batch, random, gradient);
+    }
     ++state_.steps;
     ++now_.step;
-    if (!std::isfinite(loss)) return fall_back();
-    if (loss > 0) {
-      const Optimizer::Step move{rates, ++now_.memory_steps, descent_.log_loss ? 1 / loss : 1,
-                                 std::sqrt(std::min(1.0, loss))};
-      optimizer_.apply(move, objective.gradient(), state_.current, now_.memory);
+    if (std::isfinite(loss)) {
+      move(rates, gradient, loss);
+    } else {
+      fall_back();
     }
-    if (now_.step % descent_.validate_every != 0 && now_.step != descent_.steps) return;
-    const double validation = session_.validate(descent_.depth, rates.numbers, smoothing.tau, loss);
-    if (!(validation <= kDivergence * now_.best.loss) || !std::isfinite(validation)) {
+    if (now_.step % descent_.validate_every == 0 || now_.step == descent_.steps) {
+      react_to(session_.validate(descent_.depth, rates.numbers, smoothing.tau, loss));
+    }
+  }
+
+  void move(const Rates& rates, const Arrays& gradient, double loss) {
+    double scale = descent_.robust && descent_.smoothing ? 1 / loss : 1;
+    const double slope = scale * relative_slope(gradient);
+    if (!std::isfinite(slope)) return;  // a line search that is nearly flat can overflow float32
+    if (descent_.robust && slope > 0) {
+      const double allowed =
+          now_.usual_slope > 0 ? std::min(slope, kMostSlope * now_.usual_slope) : slope;
+      now_.usual_slope = now_.usual_slope > 0 ? std::lerp(now_.usual_slope, allowed, 0.1) : allowed;
+      scale *= allowed / slope;
+    }
+    optimizer_.apply({rates, ++now_.memory_steps, scale, std::sqrt(std::min(1.0, loss))}, gradient,
+                     state_.current, now_.memory);
+  }
+
+  /// The norm of the gradient with respect to the logarithms of the numbers.
+  double relative_slope(const Arrays& gradient) const {
+    double squares = 0;
+    for (const Parameter& parameter : session_.network().parameters) {
+      if (parameter.is_matrix() || parameter.role == Role::support) continue;
+      const std::string name(parameter.name);
+      for (size_t i = 0; i < gradient.at(name).rows(); ++i) {
+        squares += std::pow(numbers(gradient.at(name))[i] * numbers(state_.current.at(name))[i], 2);
+      }
+    }
+    return std::sqrt(squares);
+  }
+
+  void react_to(double validation) {
+    if (!std::isfinite(validation) || validation > kDivergence * now_.best.loss) {
       fall_back();
     } else if (now_.step - std::max(now_.improved_at, now_.lowered_at) >= descent_.plateau) {
       lower_rates();
@@ -78,19 +125,19 @@ class Descender {
   TrainingState& state_;
   TrainingState::Stage& now_;
   Optimizer optimizer_;
+  std::optional<HardExamples> hard_examples_;
 };
 
 }  // namespace
 
 Stage descent_stage(Descent descent, const TrainOptions& options) {
   descent.batch = options.batch.value_or(descent.batch);
-  const size_t expected_steps =
-      std::min(descent.steps, descent.patience == SIZE_MAX ? SIZE_MAX : 2 * descent.patience);
-  // A pass with its gradient costs about three without.
-  const double cost = 3.0 * static_cast<double>(expected_steps) *
+  const size_t likely_steps =
+      descent.steps / 2 > descent.patience ? 2 * descent.patience : descent.steps;
+  const double passes_per_step = descent.smoothing ? 4 : 8;
+  const double cost = passes_per_step * static_cast<double>(likely_steps) *
                       static_cast<double>(descent.batch * descent.depth);
-  return {descent.name, descent.steps, cost,
-          [descent](Session& session) { Descender(descent, session).run(); }};
+  return {descent.name, cost, [descent](Session& session) { Descender(descent, session).run(); }};
 }
 
 }  // namespace stela

@@ -12,12 +12,14 @@ struct Descent {
   size_t steps;
   size_t batch;
   Rates rates;
-  /// The smoothing at each step.
+  /// The smoothing at each step of backpropagation. Without it, estimate_gradient() is used.
   std::function<Smoothing(size_t)> smoothing;
   /// The rates fall along a cosine to this fraction.
   double final_rate = 1;
-  /// Descends the logarithm of the loss, whose gradient keeps its size as the loss falls.
-  bool log_loss = false;
+  /// Descends the logarithm of the loss, and cuts outlying gradients down to the usual size.
+  bool robust = false;
+  /// If not 0, batches are the HardExamples of a pool of this size.
+  size_t pool = 0;
   size_t validate_every = 100;
   /// After so many steps without a better validation, the rates fall by √10.
   size_t plateau = SIZE_MAX;

@@ -66,7 +66,9 @@ void Optimizer::move_numbers(const Step& step, const Parameter& parameter, const
   start_moments(moments, name, count, Precision::f64);
   for (size_t layer = 0; layer < count; ++layer) {
     double& value = number(parameters, parameter, layer);
-    const double rate = step.rates.numbers * (layer + 1 < count ? step.rates.earlier_layers : 1);
+    const double rate = step.rates.numbers *
+                        (parameter.role == Role::constant ? step.rates.constants : 1) *
+                        (layer + 1 < count ? step.rates.earlier_layers : 1);
     const double slope =
         number(gradient, parameter, layer) * (step.rates.logarithmic ? value : unit);
     const double change =

@@ -7,6 +7,8 @@ namespace stela {
 /// Adam's learning rates for one step. What has a rate of 0 stays as it is.
 struct Rates {
   double numbers = 0;
+  /// Multiplies that rate for Role::constant.
+  double constants = 1;
   /// Whether numbers move by factors rather than by amounts.
   bool logarithmic = false;
   /// For the coefficients of a few fixed matrices, added to the learned ones.

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "training/objective.hpp"
-#include "training/options.hpp"
 #include "training/state.hpp"
+#include "training/train.hpp"
 
 namespace stela {
 
@@ -17,8 +17,8 @@ class Session;
 /// calls Session::tick() after each; a resumed run calls it again in the middle.
 struct Stage {
   std::string name;
-  size_t steps;  ///< that count against --steps
-  double cost;   ///< relative to the other stages, for the time left
+
+  double cost;  ///< relative to the other stages, for the time left
   std::function<void(Session&)> run;
 };
 
@@ -28,13 +28,6 @@ struct Plan {
   TrainingData data;
   size_t validation_size;
   std::vector<Stage> stages;
-};
-
-struct TrainSummary {
-  Model model;
-  double validation_db = 0;   ///< the loss of `model` on held-out signals
-  std::vector<Record> curve;  ///< a row for each validation
-  bool resumed = false;
 };
 
 /// Runs a plan. It keeps the best model that was validated, reports progress, and checkpoints.

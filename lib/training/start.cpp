@@ -1,5 +1,7 @@
 #include "training/start.hpp"
 
+#include <cmath>
+
 #include "linalg/weights.hpp"
 
 namespace stela {
@@ -22,8 +24,12 @@ class Starter {
       case Role::threshold:
         return data_.amplitude() * (start_ == Start::published ? 0.4 / lipschitz() : 1);
       case Role::trust:
-        return network.find(Role::threshold) ? published_support(data_.density(), layer)
-                                             : data_.density();
+        if (network.find(Role::threshold)) return published_support(data_.density(), layer);
+        if (parameter.sharing == Sharing::all_layers) return data_.density();
+        // Trusting little at first lets the threshold be low, so that no signal stalls.
+        return data_.density() *
+               std::lerp(0.55, 1.25,
+                         static_cast<double>(layer + 1) / static_cast<double>(options_.layers));
       case Role::support:
         if (options_.support.empty()) return published_support(data_.density(), layer);
         return options_.support[std::min(layer, options_.support.size() - 1)];

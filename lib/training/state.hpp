@@ -37,13 +37,15 @@ struct TrainingState {
 
   /// What starts anew with each stage.
   struct Stage {
-    Candidate best;  ///< at the stage's depth
-    Arrays memory;   ///< the optimiser's
+    Candidate best;    ///< at the stage's depth
+    Arrays memory;     ///< the optimiser's
+    Array priorities;  ///< of HardExamples
     size_t step = 0;
     size_t memory_steps = 0;
     size_t improved_at = 0;
     size_t lowered_at = 0;
     double rate_factor = 1;
+    double usual_slope = 0;  ///< a running mean of the gradient's norm
   } now;
 };
 
