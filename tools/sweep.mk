@@ -40,7 +40,7 @@ sweep.job = $(if $(sweep.command.$2),,$(eval $(sweep.rules)))$1
 define sweep.rules
 sweep.command.$2 := $$(strip $$4)
 $2: $3 $$(if $$(call sweep.differ,$$(sweep.command.$2),$$(strip $$(file <$2))),sweep-force)
-	@mkdir -p $(dir $1 $2) && rm -f $1.ckpt
+	@mkdir -p $(sort $(dir $1 $2)) && rm -f $1.ckpt
 	@printf '%s\n' $$(call sweep.quote,$$(sweep.command.$2)) >$$@
 $1: $2
 	@$$($5) bash -eo pipefail $$< || { rm -f $$@; exit 1; }

@@ -114,7 +114,7 @@ def main(jobs: dict[str, Job]) -> None:
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(setting, None)
     print(f"{CORES} cores. Seconds for the whole process; peers run by {sys.executable}.\n")
-    table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Peer's": 7, "Start-up": 4,
+    table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7, "Start-up": 4,
                    "Ratio": 6, "Target": 10, "Notes": 52})
     skipped = []
     for name in names:
