@@ -15,7 +15,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # so that the library links into Python
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${STELA_WERROR}>:-Werror>
-  -fno-math-errno -fno-semantic-interposition -ffunction-sections $<$<CONFIG:>:-O2>)
+  -ftree-vectorize -fno-math-errno -fno-semantic-interposition -ffunction-sections $<$<CONFIG:>:-O2>)
 # A tool that loads only the libraries it calls starts sooner.
 add_link_options(LINKER:--as-needed,--gc-sections)
 
