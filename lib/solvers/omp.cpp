@@ -148,7 +148,11 @@ class Omp final : public Method {
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
     constexpr size_t kTile = 32;
-    solve_in_tiles(batch, x_hat, outcomes, kTile, [&] { return Pursuit(a_, limits_); });
+    for_each_tile(
+        batch, kTile, [&] { return Pursuit(a_, limits_); },
+        [&](Pursuit& pursuit, const Tile& tile) {
+          pursuit.solve(tile, x_hat, tile.part_of(outcomes));
+        });
   }
 
  private:

@@ -15,6 +15,11 @@ class Tile {
   void load(const Batch& batch, size_t first, size_t count);
 
   size_t size() const { return scales_.size(); }
+  /// Its share of something that has an entry for each signal of the batch.
+  template <class T>
+  std::span<T> part_of(std::span<T> whole) const {
+    return whole.subspan(first_, size());
+  }
   View<const double> b() const { return b_; }
   /// These two have no columns if the batch has none.
   View<const double> truth() const { return truth_; }
@@ -35,12 +40,12 @@ class Tile {
   Matrix<double> start_;
 };
 
-/// Solves a batch in tiles of at most `most` signals. Each thread calls make_worker() once, so that
-/// its storage serves many tiles, and then worker.solve(tile, x_hat, the tile's outcomes). A worker
-/// must give a signal the same result in any tile.
-template <class MakeWorker>
-void solve_in_tiles(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes,
-                    size_t most, const MakeWorker& make_worker) {
+/// Goes through a batch in tiles of at most `most` signals. Each thread calls make_worker() once,
+/// so that its storage serves many tiles, and then work(worker, tile). The tiles depend on the
+/// number of threads, so a signal's result must be the same in any of them.
+template <class MakeWorker, class Work>
+void for_each_tile(const Batch& batch, size_t most, const MakeWorker& make_worker,
+                   const Work& work) {
   const size_t count = batch.b.cols();
   const size_t size = std::clamp<size_t>(divide_up(count, threads()), 1, most);
   std::atomic<size_t> next = 0;
@@ -49,7 +54,7 @@ void solve_in_tiles(const Batch& batch, const Array& x_hat, std::span<Outcome> o
     Tile tile;
     for (size_t first = next.fetch_add(size); first < count; first = next.fetch_add(size)) {
       tile.load(batch, first, std::min(size, count - first));
-      worker.solve(tile, x_hat, outcomes.subspan(first, tile.size()));
+      work(worker, tile);
     }
   });
 }

@@ -258,7 +258,11 @@ class Vamp final : public Method {
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
     constexpr size_t kTile = 48;
-    solve_in_tiles(batch, x_hat, outcomes, kTile, [&] { return Worker<T>(setup_); });
+    for_each_tile(
+        batch, kTile, [&] { return Worker<T>(setup_); },
+        [&](Worker<T>& worker, const Tile& tile) {
+          worker.solve(tile, x_hat, tile.part_of(outcomes));
+        });
   }
 
  private:

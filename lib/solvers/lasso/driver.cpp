@@ -10,6 +10,8 @@
 namespace stela::lasso {
 namespace {
 
+/// Signals that advance together: enough to share a pass over A, few enough to stay in the cache.
+constexpr size_t kMostLive = 24;
 /// A gap below this share of ½‖b‖² is rounding error.
 constexpr double kRounding = 8 * DBL_EPSILON;
 /// The full certificate costs a factorisation, so it is tried only this often.
@@ -50,15 +52,11 @@ void Driver::load(View<const double> b, View<const double> start) {
 
 void Driver::solve(const Lambdas& lambdas, const Stopping& stopping, const Observer& observer) {
   std::vector<Signal*> live;
-  for (Signal& signal : signals_) {
-    if (std::isnan(lambdas[signal.slot])) continue;
-    signal.lambda = lambdas[signal.slot];
-    signal.steps_taken = 0;
-    signal.fixed_count = stopping.iterations.has_value();
-    if (signal.steps == 0 && !stopping.iterations) drop_if_worse_than_zero(signal);
-    if (!is_finished(signal, stopping)) live.push_back(&signal);
-  }
-  while (!live.empty()) {
+  for (auto next = signals_.begin();;) {
+    for (; next != signals_.end() && live.size() < kMostLive; ++next) {
+      if (begin(*next, lambdas[next->slot], stopping)) live.push_back(&*next);
+    }
+    if (live.empty()) return;
     steps_->advance(live);
     update_correlations(problem_, live);
     std::erase_if(live, [&](Signal* signal) {
@@ -77,6 +75,16 @@ void Driver::debias(size_t slot) {
   refit(problem_, signal, support(signal.x, problem_.group()));
 }
 
+/// False if the signal needs no step.
+bool Driver::begin(Signal& signal, double lambda, const Stopping& stopping) {
+  if (std::isnan(lambda)) return false;
+  signal.lambda = lambda;
+  signal.steps_taken = 0;
+  signal.fixed_count = stopping.iterations.has_value();
+  if (signal.steps == 0 && !signal.fixed_count) drop_if_worse_than_zero(signal);
+  return !is_finished(signal, stopping);
+}
+
 void Driver::drop_if_worse_than_zero(Signal& signal) {
   const double misfit = Vectors<double>::dot(signal.residual, signal.residual) / 2;
   const double penalty = signal.lambda * weighted_l1(signal.x, problem_.weights, problem_.domain);
@@ -93,7 +101,7 @@ bool Driver::is_finished(Signal& signal, const Stopping& stopping) {
     return last;
   }
   signal.status = Status::converged;
-  if (is_certified(signal, stopping, false)) {
+  if (is_certified(signal, stopping, false) && (signal.gap == 0 || steps_->may_stop(signal))) {
     if (signal.steps_taken > 0) steps_->settle(signal);
     if (is_certified(signal, stopping, true)) return true;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -15,8 +16,10 @@ struct Stopping {
   size_t max_iterations = 100'000;
 };
 
-/// One λ for each signal of a tile. NaN leaves the signal as it is.
+/// One λ for each signal of a tile.
 using Lambdas = std::vector<double>;
+/// In place of a λ, it leaves the signal as it is.
+inline constexpr double kSkip = std::numeric_limits<double>::quiet_NaN();
 
 /// Takes a tile of signals through the steps of any LASSO solver, until each is certified. They
 /// advance together only to share the passes over A: none affects another's result.
@@ -45,6 +48,7 @@ class Driver {
     size_t step = 0;
   };
 
+  bool begin(Signal& signal, double lambda, const Stopping& stopping);
   void drop_if_worse_than_zero(Signal& signal);
   bool is_finished(Signal& signal, const Stopping& stopping);
   bool is_certified(Signal& signal, const Stopping& stopping, bool thorough) const;

@@ -29,152 +29,150 @@ std::vector<double> checked_weights(const Array& weights, size_t count) {
   return {values.begin(), values.end()};
 }
 
-/// What all the threads of one solver share.
-struct Setup {
-  Setup(std::string_view method, MakeSteps maker, const Dictionary& a, const SolverOptions& given)
-      : name(method),
-        make_steps(maker),
-        dictionary(a),
-        options(given),
-        weights(checked_weights(given.weights, a.cols())),
-        problem(a.matrix(), domain_of(a.group(), given.nonneg), weights) {
-    stopping.iterations = options.iterations;
-    stopping.tol = options.tol.value_or(stopping.tol);
-    stopping.max_iterations = options.max_iterations.value_or(stopping.max_iterations);
-    const bool validates = searches() && !options.noise && !is_oracle();
-    if (validates && !has_localised_columns(a.matrix(), a.group())) {
-      folds.emplace(a.matrix(), problem.domain, weights);
-    }
-  }
-
-  bool searches() const { return options.lambda.empty() && options.lambda_ratio.empty(); }
-  bool is_oracle() const { return options.lambda_search == LambdaSearch::oracle; }
-
-  std::unique_ptr<Steps> steps() const {
-    return make_steps != nullptr ? make_steps(problem, dictionary) : working_set_steps(problem);
-  }
-
-  std::unique_ptr<Criterion> make_criterion() const {
-    if (!searches()) return nullptr;
-    if (options.noise) return stein_risk(problem, *options.noise);
-    if (!is_oracle()) return folds ? prediction_error(*folds) : generalised_cv(problem);
-    // All solvers end at one solution, so unless they are cut short the fastest may look for it.
-    return true_error(problem, options.iterations ? steps() : working_set_steps(problem),
-                      options.iterations);
-  }
-
-  std::string_view name;
-  MakeSteps make_steps;
-  Dictionary dictionary;
-  SolverOptions options;
-  std::vector<double> weights;
-  Problem problem;
-  Stopping stopping;
-  std::optional<Folds> folds;
-};
-
-class Worker {
- public:
-  explicit Worker(const Setup& setup)
-      : setup_(setup), driver_(setup.problem, setup.steps()), criterion_(setup.make_criterion()) {}
-
-  void solve(const Tile& tile, const Array& x_hat, std::span<Outcome> outcomes) {
-    const SolverOptions& options = setup_.options;
-    const Lambdas largest = options.lambda.empty() ? largest_lambdas(tile) : Lambdas();
-    const Lambdas lambdas = choose_lambdas(tile, largest);
-    const Observer observer = tile.observer();
-    driver_.load(tile.b(), tile.start());
-    if (criterion_ && !options.iterations && tile.start().cols == 0 &&
-        setup_.make_steps != nullptr) {
-      approach(largest, lambdas, observer);
-    }
-    driver_.solve(lambdas, setup_.stopping, observer);
-    for (const Signal& signal : driver_.signals()) {
-      outcomes[signal.slot] = {.method = setup_.name,
-                               .lambda = signal.lambda / tile.scale(signal.slot),
-                               .iterations = signal.steps,
-                               .gap = signal.energy > 0 ? signal.gap / signal.energy : signal.gap,
-                               .status = signal.status};
-      if (options.debias) driver_.debias(signal.slot);
-      tile.store(signal.slot, signal.x, x_hat);
-    }
-  }
-
- private:
-  Lambdas largest_lambdas(const Tile& tile) {
-    driver_.load(tile.b());
-    Lambdas largest;
-    for (const Signal& signal : driver_.signals()) {
-      largest.push_back(lambda_max(setup_.problem, signal));
-    }
-    return largest;
-  }
-
-  Lambdas choose_lambdas(const Tile& tile, const Lambdas& largest) {
-    if (criterion_) {
-      criterion_->load(tile);
-      return best_lambdas(setup_.problem, *criterion_, largest);
-    }
-    const SolverOptions& options = setup_.options;
-    Lambdas lambdas(tile.size());
-    for (size_t slot = 0; slot < tile.size(); ++slot) {
-      lambdas[slot] = options.lambda.empty() ? options.lambda_ratio[0] * largest[slot]
-                                             : options.lambda[0] * tile.scale(slot);
-    }
-    return lambdas;
-  }
-
-  /// A search may end at a tiny λ, which a first-order method would take very long to reach from
-  /// zero. So it goes there along a rough path.
-  void approach(Lambdas stages, const Lambdas& lambdas, const Observer& observer) {
-    constexpr double kRatio = 0.2;
-    constexpr double kRough = 0.2;
-    const Stopping rough{
-        .tol = 1, .relative_tol = kRough, .max_iterations = setup_.stopping.max_iterations};
-    for (bool any = true; any;) {
-      any = false;
-      for (size_t slot = 0; slot < stages.size(); ++slot) {
-        const bool above = kRatio * stages[slot] > 2 * lambdas[slot];
-        stages[slot] = above ? kRatio * stages[slot] : std::nan("");
-        any = any || above;
-      }
-      driver_.solve(stages, rough, observer);
-    }
-  }
-
-  const Setup& setup_;
-  Driver driver_;
-  std::unique_ptr<Criterion> criterion_;
-};
+/// Each signal's λmax. It leaves the driver at x = 0.
+Lambdas largest_lambdas(Driver& driver, const Tile& tile) {
+  driver.load(tile.b());
+  Lambdas largest;
+  for (const Signal& signal : driver.signals())
+    largest.push_back(lambda_max(driver.problem(), signal));
+  return largest;
+}
 
 class LassoMethod final : public Method {
  public:
   LassoMethod(std::string_view name, MakeSteps make_steps, const Dictionary& dictionary,
               const SolverOptions& options)
-      : setup_(name, make_steps, dictionary, options) {}
+      : name_(name),
+        make_steps_(make_steps),
+        dictionary_(dictionary),
+        options_(options),
+        weights_(checked_weights(options.weights, dictionary.cols())),
+        problem_(dictionary.matrix(), domain_of(dictionary.group(), options.nonneg), weights_) {
+    stopping_.iterations = options.iterations;
+    stopping_.tol = options.tol.value_or(stopping_.tol);
+    stopping_.max_iterations = options.max_iterations.value_or(stopping_.max_iterations);
+    const bool validates = searches() && !options.noise && !is_oracle();
+    if (validates && !has_localised_columns(dictionary.matrix(), dictionary.group())) {
+      folds_.emplace(dictionary.matrix(), problem_.domain, weights_);
+    }
+  }
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
-    if (setup_.is_oracle() && !batch.truth) {
-      throw Error(
-          "--lambda oracle needs the true x; give a bundle that holds it, or use --lambda cv");
-    }
-    solve_in_tiles(batch, x_hat, outcomes, signals_per_tile(), [&] { return Worker(setup_); });
+    Lambdas found = searches() ? search(batch) : Lambdas();
+    for_each_tile(
+        batch, signals_per_tile(is_first_order(), 1), [&] { return Driver(problem_, steps()); },
+        [&](Driver& driver, const Tile& tile) {
+          if (searches()) {
+            const std::span own = tile.part_of(std::span(found));
+            solve_for_found(driver, tile, {own.begin(), own.end()});
+          } else {
+            solve_for_given(driver, tile);
+          }
+          report(driver, tile, x_hat, tile.part_of(outcomes));
+        });
   }
 
  private:
-  /// More signals share a pass over A, but each may keep a Gram matrix and its factor.
-  size_t signals_per_tile() const {
-    constexpr double kTile = 8;
-    constexpr double kTileCv = 4;
-    const double side =
-        static_cast<double>(std::min(setup_.problem.a.rows(), setup_.problem.a.cols()));
-    const double bytes = side * side * sizeof(double);
-    if (setup_.make_steps != nullptr && !setup_.folds)
-      return setup_.searches() ? tile_size(3 * kTile, bytes) : 48;
-    return setup_.folds ? tile_size(kTileCv, 10 * bytes) : tile_size(kTile, bytes);
+  bool searches() const { return options_.lambda.empty() && options_.lambda_ratio.empty(); }
+  bool is_oracle() const { return options_.lambda_search == LambdaSearch::oracle; }
+  bool is_first_order() const { return make_steps_ != nullptr; }
+
+  std::unique_ptr<Steps> steps() const {
+    return is_first_order() ? make_steps_(problem_, dictionary_) : working_set_steps(problem_);
   }
 
-  Setup setup_;
+  /// A first-order solver keeps a few vectors for each signal, and a long queue keeps it busy while
+  /// slow signals finish. The working-set solver may keep a Gram matrix for each of its `paths`.
+  size_t signals_per_tile(bool first_order, double paths) const {
+    const auto rows = static_cast<double>(problem_.a.rows());
+    const auto cols = static_cast<double>(problem_.a.cols());
+    if (first_order) return tile_size(options_.iterations ? 24 : 240, 100 * (rows + cols));
+    return tile_size(paths > 1 ? 4 : 8, paths * sizeof(double) * std::pow(std::min(rows, cols), 2));
+  }
+
+  std::unique_ptr<Criterion> criterion() const {
+    if (options_.noise) return stein_risk(problem_, *options_.noise);
+    if (!is_oracle()) return folds_ ? prediction_error(*folds_) : generalised_cv(problem_);
+    // All solvers end at one solution, so unless they are cut short the fastest may look for it.
+    return true_error(problem_, options_.iterations ? steps() : working_set_steps(problem_),
+                      options_.iterations);
+  }
+
+  /// In the units of the tiles.
+  Lambdas search(const Batch& batch) const {
+    if (is_oracle() && !batch.truth) {
+      throw Error(
+          "--lambda oracle needs the true x; give a bundle that holds it, or use --lambda cv");
+    }
+    Lambdas found(batch.b.cols());
+    const bool first_order = is_first_order() && is_oracle() && options_.iterations;
+    for_each_tile(
+        batch,
+        signals_per_tile(first_order, folds_ ? static_cast<double>(folds_->all().size()) : 1),
+        [&] { return std::pair(Driver(problem_, working_set_steps(problem_)), criterion()); },
+        [&](auto& worker, const Tile& tile) {
+          auto& [driver, judge] = worker;
+          judge->load(tile);
+          std::ranges::copy(best_lambdas(problem_, *judge, largest_lambdas(driver, tile)),
+                            tile.part_of(std::span(found)).begin());
+        });
+    return found;
+  }
+
+  void solve_for_given(Driver& driver, const Tile& tile) const {
+    const bool relative = options_.lambda.empty();
+    Lambdas lambdas = relative ? largest_lambdas(driver, tile) : Lambdas(tile.size());
+    for (size_t slot = 0; slot < tile.size(); ++slot) {
+      lambdas[slot] = relative ? options_.lambda_ratio[0] * lambdas[slot]
+                               : options_.lambda[0] * tile.scale(slot);
+    }
+    if (!relative || tile.start().cols > 0) driver.load(tile.b(), tile.start());
+    driver.solve(lambdas, stopping_, tile.observer());
+  }
+
+  /// A search may end at a tiny λ, which a first-order method would take very long to reach from
+  /// zero. So it goes there along a rough path.
+  void solve_for_found(Driver& driver, const Tile& tile, const Lambdas& lambdas) const {
+    constexpr double kRatio = 0.2;
+    constexpr double kRough = 0.05;
+    const Observer observer = tile.observer();
+    if (is_first_order() && !options_.iterations && tile.start().cols == 0) {
+      const Stopping rough{
+          .tol = 1, .relative_tol = kRough, .max_iterations = stopping_.max_iterations};
+      Lambdas stages = largest_lambdas(driver, tile);
+      while (!std::ranges::all_of(stages, [](double stage) { return std::isnan(stage); })) {
+        for (size_t slot = 0; slot < stages.size(); ++slot) {
+          stages[slot] *= kRatio * stages[slot] > 2 * lambdas[slot] ? kRatio : kSkip;
+        }
+        driver.solve(stages, rough, observer);
+      }
+    } else {
+      driver.load(tile.b(), tile.start());
+    }
+    driver.solve(lambdas, stopping_, observer);
+  }
+
+  void report(Driver& driver, const Tile& tile, const Array& x_hat,
+              std::span<Outcome> outcomes) const {
+    for (const Signal& signal : driver.signals()) {
+      outcomes[signal.slot] = {.method = name_,
+                               .lambda = signal.lambda / tile.scale(signal.slot),
+                               .iterations = signal.steps,
+                               .gap = signal.energy > 0 ? signal.gap / signal.energy : signal.gap,
+                               .status = signal.status};
+      if (options_.debias) driver.debias(signal.slot);
+      tile.store(signal.slot, signal.x, x_hat);
+    }
+  }
+
+  std::string_view name_;
+  MakeSteps make_steps_;
+  Dictionary dictionary_;
+  SolverOptions options_;
+  std::vector<double> weights_;
+  Problem problem_;
+  Stopping stopping_;
+  std::optional<Folds> folds_;
 };
 
 }  // namespace

@@ -7,13 +7,12 @@
 namespace stela::lasso {
 namespace {
 
-constexpr double kGridRatio = 0.6;
+constexpr double kGridRatio = 0.5;
 constexpr double kRise = 0.5;
 constexpr double kValley = 0.7;
-constexpr double kLeastGain = 0.002;
-constexpr double kPatience = 5;
+constexpr double kLeastGain = 0.01;
+constexpr double kPatience = 4;
 constexpr double kDepth = 1e-6;  // of the grid, where all columns count alike
-constexpr double kSkip = std::numeric_limits<double>::quiet_NaN();
 
 /// One signal's scores at λmax, kGridRatio·λmax, ...
 class Walk {
@@ -30,7 +29,8 @@ class Walk {
     if (scores_.empty()) return false;
     const size_t misses = scores_.size() - 1 - best_;
     const bool in_valley = best_score() < kValley * scores_.front();
-    return misses >= kPatience || (in_valley && scores_.back() > clear_rise_ * best_score());
+    return misses >= kPatience ||
+           (in_valley && misses > 0 && scores_.back() > clear_rise_ * best_score());
   }
 
   double best_point() const { return static_cast<double>(best_); }
@@ -73,7 +73,7 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
     return largest[slot] * std::pow(kGridRatio, point);
   };
   std::vector<Walk> walks(
-      count, Walk(1 + (criterion.is_exact() ? 0.01 : kRise / std::sqrt(problem.a.rows()))));
+      count, Walk((criterion.is_exact() ? 0 : 1 + kRise / std::sqrt(problem.a.rows()))));
   Lambdas lambdas(count);
   const double points = grid_points(problem);
   for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {

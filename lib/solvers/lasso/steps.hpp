@@ -17,6 +17,8 @@ class Steps {
   virtual void reset(size_t count) = 0;
   /// One iteration for each signal. It updates x and the residual; the driver does the rest.
   virtual void advance(std::span<Signal* const> signals) = 0;
+  /// False asks for another iteration, even though the gap is small enough.
+  virtual bool may_stop(const Signal& /*signal*/) const { return true; }
   /// A last word on a signal that seems to have converged, before it is checked again.
   virtual void settle(Signal& /*signal*/) {}
 };

@@ -24,6 +24,8 @@ constexpr double kSweeps = 20;
 constexpr double kSweepsPer = 0.1;
 constexpr double kTighten = 0.02;
 
+constexpr double kUnstarted = std::numeric_limits<double>::infinity();
+
 class WorkingSet {
  public:
   explicit WorkingSet(const Problem& problem) : problem_(problem), sub_(problem) {}
@@ -31,6 +33,7 @@ class WorkingSet {
   void reset() {
     forget_members();
     ill_conditioned_ = false;
+    stage_ = kUnstarted;
   }
 
   void advance(Signal& signal) {
@@ -61,6 +64,11 @@ class WorkingSet {
     sub_.store(signal);
   }
 
+  /// At a tiny λ, the solution for a larger one passes the certificate, though x is further off.
+  bool has_reached_lambda(const Signal& signal) const {
+    return signal.steps_taken > 0 && stage_ == signal.lambda;
+  }
+
  private:
   void forget_members() {
     sub_.clear();
@@ -71,9 +79,10 @@ class WorkingSet {
 
   void lower_stage(const Signal& signal) {
     const Peak peak = weighted_peak(signal.correlation, problem_.inverse_weights, problem_.domain);
-    if (signal.steps_taken == 0) stage_ = std::numeric_limits<double>::infinity();
+    if (signal.steps_taken == 0) stage_ = kUnstarted;
     stage_ = std::min(stage_, kStage * peak.value);
-    if (stage_ < 1.5 * signal.lambda || signal.lambda == 0) stage_ = signal.lambda;
+    if (stage_ < 1.5 * signal.lambda || signal.lambda == 0 || signal.gap <= signal.target_gap)
+      stage_ = signal.lambda;
   }
 
   void admit(std::vector<size_t> coefficients) {
@@ -138,6 +147,10 @@ class WorkingSets final : public Steps {
 
   void advance(std::span<Signal* const> signals) override {
     for (Signal* signal : signals) sets_[signal->slot].advance(*signal);
+  }
+
+  bool may_stop(const Signal& signal) const override {
+    return sets_[signal.slot].has_reached_lambda(signal);
   }
 
  private:
