@@ -35,7 +35,7 @@ JOBS = {
     "omp": solver(Problem(32768, 2048, precision="f64"), "--method omp --nonzeros 50",
                   OMP.and_parallel()),
     "auto": solver(Problem(16384, 2048), "", VAMP.and_parallel()),
-    "auto-cosine": solver(Problem(128, 4, dictionary="--kind cosine", precision="f64"), "",
+    "auto-cosine": solver(Problem(128, 8, dictionary="--kind cosine", precision="f64"), "",
                           LASSO_CV.and_parallel()),
     "gen-data": Job(partial(jobs.gen_data, Problem(65536, precision="f64"), 2)),
     "eval": Job(partial(jobs.evaluate, Problem(65536, 1), 2)),

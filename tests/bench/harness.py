@@ -43,6 +43,13 @@ class Row:
     start_up: float = 0  # the part of `theirs` that does not grow with the job
     note: str = ""
 
+    def cells(self) -> list[str]:
+        ratio = self.theirs / self.ours.seconds
+        warm_ratio = (self.theirs - self.start_up) / self.ours.seconds
+        target = f"{self.target:g}×" + ("" if ratio >= self.target else " MISSED")
+        return [f"{self.ours.seconds:.3g}", f"{self.ours.megabytes:.0f}", self.peer,
+                f"{self.theirs:.3g}", f"{ratio:.1f}×", target, f"{warm_ratio:.1f}×", self.note]
+
 
 @dataclass
 class Job:
@@ -88,7 +95,8 @@ def run_peer(script: str, arguments: str, share: float = 1) -> tuple[float, floa
 
 
 def nmse(estimate: str, truth: str) -> float:
-    return float(json.loads(run(f"stela eval {estimate} --truth {truth} --format json").output)["nmse_db"])
+    scores = run(f"stela eval {estimate} --truth {truth} --format json").output
+    return float(json.loads(scores)["nmse_db"])
 
 
 def time_job(name: str, job: Job, table: Table) -> None:
@@ -98,10 +106,7 @@ def time_job(name: str, job: Job, table: Table) -> None:
         os.environ.update(job.environment)
         try:
             for row in job.rows():
-                ratio = row.theirs / row.ours.seconds
-                table.row(name, f"{row.ours.seconds:.3g}", f"{row.ours.megabytes:.0f}", row.peer,
-                          f"{row.theirs:.3g}", f"{row.start_up:.2f}", f"{ratio:.1f}×",
-                          f"{row.target:g}×" + ("" if ratio >= row.target else " MISSED"), row.note)
+                table.row(name, *row.cells())
         finally:
             os.environ.clear()
             os.environ.update(outside)
@@ -113,9 +118,10 @@ def main(jobs: dict[str, Job]) -> None:
     # Let OpenBLAS choose its best kernel, for both sides.
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(setting, None)
-    print(f"{CORES} cores. Seconds for the whole process; peers run by {sys.executable}.\n")
-    table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7, "Start-up": 4,
-                   "Ratio": 6, "Target": 10, "Notes": 52})
+    print(f"{CORES} cores. Seconds for the whole process; peers run by {sys.executable}.\n"
+          "Warm is the ratio if the peer's imports and factorisations were free.\n")
+    table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7, "Ratio": 6,
+                   "Target": 10, "Warm": 6, "Notes": 52})
     skipped = []
     for name in names:
         module = jobs[name].needs

@@ -81,7 +81,7 @@ def race(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
     for peer in peers:
         theirs, start_up = run_peer(
             peer.script, f"A.npy part.npy theirs.npy {peer.options}", peer_count / count)
-        note = f"{count} signals" + (f", peer on {peer_count}" if peer_count < count else "")
+        note = f"{count} signal{'s' * (count > 1)}" + (f", peer on {peer_count}" if peer_count < count else "")
         note += f"; {nmse('ours.npy', 'part.npz'):.1f} dB, peer {nmse('theirs.npy', 'part.npz'):.1f}"
         yield Row(ours, peer.name, theirs, peer.target, start_up, note)
 

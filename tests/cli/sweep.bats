@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+load helpers
+
+# Writes a Makefile for a tiny sweep, with the arguments as further lines.
+makefile() {
+  # shellcheck disable=SC2016 # make expands it
+  printf '%s\n' 'METHODS = lstela fista' 'SNRS = -5 inf' 'SPARSITIES = 0.1' 'ROWS = 20' 'COLS = 40' \
+    'COUNT = 16' 'TRAIN_FLAGS = --layers 2 --steps 2' 'fista.solve = --iterations 5' "$@" \
+    'include $(shell stela --sweep-mk)' >Makefile
+}
+
+# Runs make, and prints on one line the models and rows that it made.
+made() {
+  make -s "$@" | sed -nE 's,^sweep/(.*/.*)\.(csv|npz)$,\1,p' | sort | xargs
+}
+
+@test "a sweep makes a table and a plot, and a second make does nothing" {
+  makefile 'SEEDS = 1 2'
+  make -j
+  [[ $(column label <results.csv | uniq -c | xargs) == "4 lstela 4 fista" ]]
+  [[ $(column snr <results.csv | head -4 | xargs) == "-5 -5 inf inf" ]]
+  [[ $(column seed <results.csv | head -2 | xargs) == "1 2" ]]
+  grep -q fista results-snr.svg
+  make --question
+  make clean-sweep
+  [[ $(ls -A) == Makefile ]]
+}
+
+@test "a changed setting redoes exactly what it affects" {
+  makefile 'PLOTS ='
+  make -j2
+  [[ $(made SNRS='-5 inf 60') == "fista/snr60_p0.1_seed1 lstela/snr60_p0.1_seed1" ]]
+  [[ $(made SNRS=60) == "" && $(column snr <results.csv | xargs) == "60 60" ]]
+  makefile 'PLOTS =' 'SNRS = 60' 'fista.solve = --iterations 6'
+  [[ $(made) == fista/snr60_p0.1_seed1 ]]
+  [[ $(made lstela.train='--seed 5') == "lstela/snr60_p0.1_seed1 models/lstela_snr10..40_p0.02..0.12" ]]
+}
+
+@test "a sweep that is killed and rerun gives the same figures" {
+  makefile 'PLOTS ='
+  make && mv results.csv whole.csv && make clean-sweep
+  # A launcher that kills make as its third job begins.
+  cat >killer <<'END'
+echo >>started
+[ "$(wc -l <started)" -lt 3 ] || kill -9 0
+exec "$@"
+END
+  run setsid --wait make RUN='sh killer'
+  [[ $status != 0 && ! -e results.csv ]]
+  [[ $(made) == "fista/snr-5_p0.1_seed1 fista/snrinf_p0.1_seed1 lstela/snrinf_p0.1_seed1" ]]
+  cmp whole.csv results.csv
+}
+
+@test "networks can be trained for each point, on the user's dictionary" {
+  py 'np.savez("mine.npz", D=np.random.default_rng(0).normal(size=(10, 15)))'
+  makefile 'METHODS = lstela' 'PER_POINT = lstela' 'SNRS = 10 20' 'DICT = mine.npz:D' 'PLOTS ='
+  make
+  [[ $(column train_snr <results.csv | xargs) == "10 20" ]]
+  [[ $(column dict_cols <results.csv | xargs) == "15 15" ]]
+  touch mine.npz
+  [[ $(made | wc -w) == 4 ]]
+}
+
+@test "a method can be the user's command, which is rerun when its file changes" {
+  echo 'import sys, numpy as np; np.save(sys.argv[2], 0.9 * np.load(sys.argv[1])["x"])' >mine.py
+  makefile 'METHODS = mine' 'SNRS = 20' 'mine.command = /usr/bin/python3 mine.py' \
+    "mine.label = it's \$\$mine"
+  make
+  [[ $(printf %.1f "$(column nmse_db <results.csv)") == -20.0 ]]
+  [[ $(column label <results.csv) == "it's \$mine" && $(column snr <results.csv) == 20 ]]
+  echo 'sys.exit(1)' >>mine.py
+  run ! make
+  [[ -z $(find sweep -name '*.tmp' -o -name '*.csv') ]]
+}
+
+@test "jobs share the cores: threads and jobs at once never exceed them" {
+  cat >counting <<'END'
+mkdir "busy.$$" && sleep 0.1
+echo $(($(ls -d busy.* | wc -l) * OMP_NUM_THREADS)) >>load
+rmdir "busy.$$" && stela convert "$1:x" -o "$2"
+END
+  makefile 'METHODS = mine' 'mine.command = sh counting' 'SEEDS = 1 2 3' 'PLOTS ='
+  OMP_NUM_THREADS=2 make -j
+  [[ $(sort -n load | tail -1) == [12] ]]
+}
+
+@test "signals that miss the tolerance are counted, not fatal" {
+  makefile 'METHODS = fista' 'SNRS = 20' 'fista.solve = --lambda 0.001 --max-iterations 1'
+  make
+  below 0 "$(column unconverged <results.csv)"
+}
