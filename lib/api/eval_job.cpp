@@ -50,7 +50,7 @@ class Evaluation {
         b_(references.source(references.measurements, "b", result_)),
         x_(references.source(references.truth, "x", result_)) {
     check_sources();
-    row_.file = file;
+    row_.file = file == "-" ? "stdin" : file;
     row_.solve = stage_of(&result_, "solve");
     if (!job.label.empty()) row_.solve.set("label", job.label);
     row_.data = stage_of(b_, "gen-data");

@@ -4,6 +4,7 @@
 
 #include "api/signal_files.hpp"
 #include "base/error.hpp"
+#include "training/train.hpp"
 
 namespace stela {
 namespace {
@@ -28,11 +29,13 @@ Dictionary own_dictionary(const Array& a, bool complex) {
 }  // namespace
 
 ArraySolver::ArraySolver(const Array& a, const SolveOptions& options, const Layout& signals)
-    : dictionary_(own_dictionary(a, signals.complex)) {
+    : dictionary_(own_dictionary(a, signals.complex)), options_(options) {
   if (is_path(options)) {
     throw UsageError("a solver takes one λ; for a path, start each solver from the last result");
   }
-  method_ = std::move(bind_method(options, dictionary_, signals.precision)[0].method);
+  check("the weights", options.weights, unknowns(), 1);
+  if (options.weights) options_.weights = options.weights.clone();
+  method_ = std::move(bind_method(options_, dictionary_, signals.precision)[0].method);
 }
 
 std::vector<Outcome> ArraySolver::solve(const Batch& batch, const Array& x_hat) const {
@@ -40,10 +43,27 @@ std::vector<Outcome> ArraySolver::solve(const Batch& batch, const Array& x_hat) 
   check("b", batch.b, dictionary_.rows(), x_hat.cols());
   check("the start", batch.start, unknowns(), x_hat.cols());
   check("the truth", batch.truth, unknowns(), x_hat.cols());
+  if (batch.start) {
+    SolveOptions with_start = options_;
+    with_start.init = true;
+    check_solve_options(with_start);
+  }
   std::vector<Outcome> outcomes(x_hat.cols());
   method_->solve(batch, x_hat, outcomes);
   require_in_range(x_hat, "the estimates");
   return outcomes;
+}
+
+Model train_on_draws(const Array& a, const SignalModel& signals, const TrainOptions& options) {
+  return train({own_dictionary(a, a.complex()), signals, options.seed}, options).model;
+}
+
+Model train_on_pairs(const Array& a, const Array& b, const Array& x, const TrainOptions& options) {
+  if (!b || !x) throw Error("b or x is empty");
+  const Dictionary dictionary = own_dictionary(a, b.complex());
+  check("b", b, a.rows(), b.cols());
+  check("x", x, a.cols(), b.cols());
+  return train({dictionary.array(), Examples{x, b}, options.seed}, options).model;
 }
 
 Scores score_arrays(const Array& x_hat, const Array& x, const Array& a, const Array& b,

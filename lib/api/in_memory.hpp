@@ -5,13 +5,15 @@
 
 #include "api/methods.hpp"
 #include "metrics/scores.hpp"
+#include "synth/signal_model.hpp"
+#include "training/options.hpp"
 
-// Solving and scoring for arrays that come from a caller, and so are checked first.
+// Solving, training and scoring for arrays that come from a caller, and so are checked first.
 namespace stela {
 
 class ArraySolver {
  public:
-  /// Keeps a copy of `a`. `signals` gives the element type of b and x̂.
+  /// Keeps copies of `a` and of any weights. `signals` gives the element type of b and x̂.
   ArraySolver(const Array& a, const SolveOptions& options, const Layout& signals);
 
   size_t unknowns() const { return dictionary_.cols(); }
@@ -21,8 +23,12 @@ class ArraySolver {
 
  private:
   Dictionary dictionary_;
+  SolveOptions options_;
   std::shared_ptr<const Method> method_;
 };
+
+Model train_on_draws(const Array& a, const SignalModel& signals, const TrainOptions& options);
+Model train_on_pairs(const Array& a, const Array& b, const Array& x, const TrainOptions& options);
 
 /// `a` and `b` may both be absent, and so may `x`.
 Scores score_arrays(const Array& x_hat, const Array& x, const Array& a, const Array& b,

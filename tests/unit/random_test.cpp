@@ -33,7 +33,8 @@ TEST_CASE("normal numbers follow the normal law into both tails") {
   for (const double cut : {-4.0, -3.7, -3.0, -1.0, -0.1, 0.0, 0.2, 0.7, 2.0, 3.5, 4.0}) {
     CAPTURE(cut);
     const double expected = std::erfc(cut / std::numbers::sqrt2) / 2;
-    const auto above = std::count_if(values.begin(), values.end(), [&](double x) { return x > cut; });
+    const auto above =
+        std::count_if(values.begin(), values.end(), [&](double x) { return x > cut; });
     CHECK(std::abs(static_cast<double>(above) - count * expected) <
           4 * std::sqrt(count * expected * (1 - expected)));
   }
