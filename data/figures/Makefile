@@ -24,8 +24,9 @@ phase_sparsities = 0.05 0.2 0.4
 reduced = SIZE='--rows 40 --cols 80' STEPS=32 STAGEWISE_STEPS=96
 endif
 
-sweep = $(MAKE) -s -C $(work) -f $(CURDIR)/experiment.mk DICT=$(dict) COUNT=$(count) $(reduced)
-traced = $(sweep) SOLVE_FLAGS=--trace EVAL_FLAGS=--trace
+sweep = $(MAKE) -s -C $(work) -f $(CURDIR)/experiment.mk DICT=$(dict) SIGNALS= \
+  COUNT=$(count) $(reduced)
+traced = $(sweep) SOLVE_FLAGS='--trace --quiet' EVAL_FLAGS=--trace
 plot = cd $(work) && stela plot -o $(PICTURES)/$@.png
 models = models/$(basename $(notdir $(dict)))
 

@@ -8,6 +8,7 @@ RESULTS = $(NAME).csv
 MODEL_DIR = models/$(basename $(notdir $(DICT)))
 PER_POINT = $(METHODS)
 PLOTS =
+SOLVE_FLAGS = --quiet
 
 # Methods with settings of their own.
 n-stela-16.method = n-stela

@@ -92,7 +92,7 @@ std::string gnuplot_script(const Chart& chart, Medium medium) {
       "set label {} at screen 0.5, screen 1 center offset 0,-1\n",
       terminal(page, medium), page.legend().left, page.legend().top, literal(chart.title));
   if (!text) script += "set grid lt 1 lw 0.6 lc rgb '#dddddd'\n";
-  if (medium == Medium::pdf) script += "set pointsize 0.5\n";
+  script += fmt::format("set pointsize {}\n", medium == Medium::png ? 1.3 : 0.7);
   script += axis_commands("x", chart.x) + axis_commands("y", chart.y);
   if (colour_bar_shown) script += colour_bar(*chart.colour, page);
   for (size_t index = 0; index < chart.panels.size(); ++index) {

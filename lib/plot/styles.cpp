@@ -13,7 +13,7 @@ namespace {
 // Okabe and Ito's colours. Markers and dashes vary too, so that curves differ in greyscale.
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                  "#e69f00", "#56b4e9", "#555555"};
-constexpr std::array kMarkers = {6, 2, 9, 4, 11, 12, 7, 5, 1, 14};
+constexpr std::array kMarkers = {6, 2, 9, 4, 11, 12, 7, 5, 1, 3};
 constexpr std::array kDashes = {"solid", "(10,4)", "solid", "(10,4,2,4)"};
 constexpr size_t kMostMarkers = 20;
 constexpr std::string_view kLetters = "ox*#@%&=abcdefgh";

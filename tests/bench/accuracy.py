@@ -16,7 +16,6 @@ import numpy as np
 from report import Table, pick
 
 EXPERIMENT = Path(__file__).resolve().parents[2] / "data/figures/experiment.mk"
-NOISELESS = "inf"
 
 # The most NMSE in dB without noise and at 20 dB, and the most seconds of training on two cores.
 NETWORKS = {
@@ -55,7 +54,7 @@ class Lab:
 
     def sweep(self, name: str, **settings: object) -> list[dict[str, str]]:
         """The rows of the table. By default it is of the benchmark's dictionary and signals."""
-        given = {"DICT": self.dict, "SIGNALS": self.signals} if "DICT" not in settings else {}
+        given = {"DICT": self.dict, "SIGNALS": "" if "DICT" in settings else self.signals}
         words = [f"{key}={value}" for key, value in (given | settings).items()]
         command = ["make", "-s", "-f", EXPERIMENT, f"NAME=accuracy-{name}", *words]
         subprocess.run(command, cwd=self.work, check=True, stdout=subprocess.DEVNULL)
@@ -75,8 +74,7 @@ def network(method: str, seed: int, lab: Lab) -> Iterator[Finding]:
     name = f"{method}-seed{seed}" if seed else method
     variant = {f"{name}.method": method, f"{name}.train": f"--seed {seed}"} if seed else {}
     values = lab.nmse(name, METHODS=name, SNRS="inf 20", **variant)
-    for snr, value, most in zip((NOISELESS, 20), values, (noiseless, noisy)):
-        what = "noiseless" if snr == NOISELESS else "20 dB"
+    for what, snr, value, most in zip(("noiseless", "20 dB"), ("inf", 20), values, (noiseless, noisy)):
         yield Finding(what, value, most, "dB", lab.training_seconds(name, snr), most_seconds)
     if method.endswith("lstela"):
         (row,) = lab.sweep(f"{name}-tail", METHODS=name, DICT=lab.dict, COUNT=4096,
@@ -86,9 +84,8 @@ def network(method: str, seed: int, lab: Lab) -> Iterator[Finding]:
 
 
 def conditioned(lab: Lab) -> Iterator[Finding]:
-    for method, snr, most in (("lista-cpss", NOISELESS, -70), ("whitened", NOISELESS, -80)):
-        (value,) = lab.nmse("condition", DICT="condition-50.npz", METHODS=method, SNRS=snr)
-        yield Finding(f"{method}, noiseless", value, most)
+    values = lab.nmse("condition", DICT="condition-50.npz", METHODS="lista-cpss whitened", SNRS="inf")
+    yield from map(Finding, ("lista-cpss, noiseless", "whitened, noiseless"), values, (-70, -80))
 
 
 def unrolling(size: str, sparsity: float, gain: float, lab: Lab) -> Iterator[Finding]:

@@ -40,12 +40,12 @@ class Row:
     peer: str
     theirs: float
     target: float
-    start_up: float = 0  # the part of `theirs` that does not grow with the job
+    imports: float = 0  # the part of `theirs` that starts Python and loads its modules
     note: str = ""
 
     def cells(self) -> list[str]:
         ratio = self.theirs / self.ours.seconds
-        warm_ratio = (self.theirs - self.start_up) / self.ours.seconds
+        warm_ratio = (self.theirs - self.imports) / self.ours.seconds
         target = f"{self.target:g}×" + ("" if ratio >= self.target else " MISSED")
         return [f"{self.ours.seconds:.3g}", f"{self.ours.megabytes:.0f}", self.peer,
                 f"{self.theirs:.3g}", f"{ratio:.1f}×", target, f"{warm_ratio:.1f}×", self.note]
@@ -84,14 +84,15 @@ def best(command: str) -> Run:
 
 
 def run_peer(script: str, arguments: str, share: float = 1) -> tuple[float, float]:
-    """A peer's seconds for the whole job, and its start-up, from a run on a `share` of the job.
+    """A peer's seconds for the whole job, and for its imports, from a run on a `share` of the job.
 
-    A peer prints the seconds that it spent on the signals. Only those are scaled up: imports and
-    factorisations count once, as they would in a full run.
+    A peer prints the seconds that it spent preparing, and on the signals. Only the latter are
+    scaled up: imports, factorisations and warming up count once, as they would in a full run.
     """
-    timed = best(f"{shlex.join([sys.executable, str(PEERS / script)])} {arguments}")
-    work = float(timed.output)
-    return timed.seconds - work + work / share, timed.seconds - work
+    command = f"{shlex.join([sys.executable, str(PEERS / script)])} {arguments}"
+    timed = best(command + (" --warm-up" if share < 1 else ""))
+    preparing, work = map(float, timed.output.split())
+    return timed.seconds - work + work / share, timed.seconds - preparing - work
 
 
 def nmse(estimate: str, truth: str) -> float:
@@ -119,7 +120,7 @@ def main(jobs: dict[str, Job]) -> None:
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(setting, None)
     print(f"{CORES} cores. Seconds for the whole process; peers run by {sys.executable}.\n"
-          "Warm is the ratio if the peer's imports and factorisations were free.\n")
+          "Warm is the ratio if starting Python and its imports were free.\n")
     table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7, "Ratio": 6,
                    "Target": 10, "Warm": 6, "Notes": 52})
     skipped = []

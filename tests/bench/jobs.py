@@ -79,11 +79,11 @@ def race(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
     ours = best(f"stela solve b.npy --dict A.npy {options} --quiet -o ours.npy")
     run(f"stela solve part.npy --dict A.npy {options} --quiet -o ours.npy")
     for peer in peers:
-        theirs, start_up = run_peer(
+        theirs, imports = run_peer(
             peer.script, f"A.npy part.npy theirs.npy {peer.options}", peer_count / count)
         note = f"{count} signal{'s' * (count > 1)}" + (f", peer on {peer_count}" if peer_count < count else "")
         note += f"; {nmse('ours.npy', 'part.npz'):.1f} dB, peer {nmse('theirs.npy', 'part.npz'):.1f}"
-        yield Row(ours, peer.name, theirs, peer.target, start_up, note)
+        yield Row(ours, peer.name, theirs, peer.target, imports, note)
 
 
 def solver(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
@@ -120,8 +120,8 @@ def training_step(method: str, target: float) -> Iterator[Row]:
     short, long = best(f"{train} --steps {few}"), best(f"{train} --steps {more}")
     ours = Run((long.seconds - short.seconds) / (more - few), long.megabytes, "")
     steps = scaled(40)
-    total, start_up = run_peer("training.py", f"all.npz {method} {steps}")
-    yield Row(ours, "PyTorch", (total - start_up) / steps, target, note="one step of 64 signals")
+    total, imports = run_peer("training.py", f"all.npz {method} {steps}")
+    yield Row(ours, "PyTorch", (total - imports) / steps, target, note="one step of 64 signals")
 
 
 def samson(target: float) -> Iterator[Row]:
@@ -132,33 +132,33 @@ def samson(target: float) -> Iterator[Row]:
     ours = best("stela solve b.npy --dict A.npy --nonneg --lambda 0.01 -o ours.npy")
     lars = Peer("scikit-learn LassoLars", "scikit.py", "--method lars --lambda 0.01", target)
     for peer in lars.and_parallel():
-        theirs, start_up = run_peer(peer.script, f"A.npy b.npy theirs.npy {peer.options}")
+        theirs, imports = run_peer(peer.script, f"A.npy b.npy theirs.npy {peer.options}")
         note = f"9025 signals; estimates differ by {nmse('ours.npy', 'theirs.npy'):.0f} dB"
-        yield Row(ours, peer.name, theirs, peer.target, start_up, note)
+        yield Row(ours, peer.name, theirs, peer.target, imports, note)
 
 
 def gen_data(problem: Problem, target: float) -> Iterator[Row]:
     problem.write_dictionary()
     count = problem.counts[0]
     ours = best(f"{problem.gen_data(count)} -o ours.npz")
-    theirs, start_up = run_peer("numpy_tools.py", f"gen-data A.npy {count} theirs.npz")
-    yield Row(ours, "NumPy", theirs, target, start_up, f"{count} signals")
+    theirs, imports = run_peer("numpy_tools.py", f"gen-data A.npy {count} theirs.npz")
+    yield Row(ours, "NumPy", theirs, target, imports, f"{count} signals")
 
 
 def evaluate(problem: Problem, target: float) -> Iterator[Row]:
     problem.write()
     run("stela solve all.npz --method fista --lambda 0.035 --iterations 16 -o result.npz")
     ours = best("stela eval result.npz --format json")
-    theirs, start_up = run_peer("numpy_tools.py", "eval result.npz theirs.json")
+    theirs, imports = run_peer("numpy_tools.py", "eval result.npz theirs.json")
     figures = [json.loads(text)["nmse_db"] for text in (ours.output, Path("theirs.json").read_text())]
     note = f"{problem.counts[0]} signals; {figures[0]:.2f} dB, peer {figures[1]:.2f}"
-    yield Row(ours, "NumPy", theirs, target, start_up, note)
+    yield Row(ours, "NumPy", theirs, target, imports, note)
 
 
 def read_text(problem: Problem, target: float) -> Iterator[Row]:
     problem.write()
     run("stela convert b.npy -o b.csv")
     ours = best("stela convert b.csv -o ours.npy")
-    theirs, start_up = run_peer("numpy_tools.py", "loadtxt b.csv theirs.npy")
+    theirs, imports = run_peer("numpy_tools.py", "loadtxt b.csv theirs.npy")
     note = f"{os.path.getsize('b.csv') / 1e6:.0f} MB of CSV to .npy"
-    yield Row(ours, "numpy.loadtxt", theirs, target, start_up, note)
+    yield Row(ours, "numpy.loadtxt", theirs, target, imports, note)

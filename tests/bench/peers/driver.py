@@ -3,6 +3,7 @@ are rows, which is how a Fortran-order file of columns lies in memory."""
 
 import argparse
 import json
+import mmap
 import os
 import sys
 import time
@@ -27,8 +28,6 @@ def read_model(path: str) -> tuple[str, int, dict[str, np.ndarray]]:
 
 
 def in_processes(solve: Solve, b: np.ndarray, cols: int, count: int) -> np.ndarray:
-    import mmap
-
     memory = mmap.mmap(-1, len(b) * cols * b.itemsize)  # shared with the children
     x = np.frombuffer(memory, b.dtype).reshape(len(b), cols)
     for part, result in zip(np.array_split(b, count), np.array_split(x, count)):
@@ -46,7 +45,7 @@ def in_batches(solve: Solve, size: int) -> Solve:
 
 
 def main(prepare: Callable[[np.ndarray, argparse.Namespace], Solve]) -> None:
-    """Prints the seconds spent on the signals, without the imports and without `prepare`."""
+    """Prints the seconds spent preparing, and on the signals."""
     parser = argparse.ArgumentParser()
     for name in ("dictionary", "measurements", "output", "--method", "--model"):
         parser.add_argument(name)
@@ -54,12 +53,16 @@ def main(prepare: Callable[[np.ndarray, argparse.Namespace], Solve]) -> None:
     parser.add_argument("--lambda-ratio", type=float)
     parser.add_argument("--nonzeros", type=int)
     parser.add_argument("--processes", type=int)
+    parser.add_argument("--warm-up", action="store_true")
     options = parser.parse_args()
-    a = np.load(options.dictionary)
-    solve = prepare(a, options)
 
     start = time.perf_counter()
+    a = np.load(options.dictionary)
     b = np.load(options.measurements).T.reshape(-1, len(a))
+    solve = prepare(a, options)
+    if options.warm_up:
+        solve(b[: 1 + len(b) // 64])
+    prepared = time.perf_counter()
     x = in_processes(solve, b, a.shape[1], options.processes) if options.processes else solve(b)
     np.save(options.output, x.T)
-    print(time.perf_counter() - start)
+    print(prepared - start, time.perf_counter() - prepared)

@@ -56,4 +56,4 @@ def loadtxt(text: str, output: str) -> None:
 if __name__ == "__main__":
     start = time.perf_counter()
     {"gen-data": gen_data, "eval": evaluate, "loadtxt": loadtxt}[sys.argv[1]](*sys.argv[2:])
-    print(time.perf_counter() - start)
+    print(0, time.perf_counter() - start)

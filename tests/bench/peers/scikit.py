@@ -6,13 +6,13 @@ from argparse import Namespace
 import driver
 import numpy as np
 from sklearn import config_context
+from sklearn.linear_model import LassoCV, LassoLars, lasso_path
+from sklearn.model_selection import KFold
 
 TOLERANCE = 0.5e-6  # stela's 1e-6 of ½‖b‖²
 
 
 def lasso(a: np.ndarray, options: Namespace) -> driver.Solve:
-    from sklearn.linear_model import lasso_path
-
     a = np.asfortranarray(a, np.float64)  # float32 cannot certify such a gap
     # The Gram matrix pays only if many signals share it.
     many = np.load(options.measurements, mmap_mode="r").size > 4 * len(a)
@@ -34,15 +34,13 @@ def lasso(a: np.ndarray, options: Namespace) -> driver.Solve:
 
 
 def lars(a: np.ndarray, options: Namespace) -> driver.Solve:
-    from sklearn.linear_model import LassoLars
-
     model = LassoLars(alpha=options.penalty / len(a), fit_intercept=False, positive=True,
                       precompute=a.T @ a, fit_path=False)
     return lambda b: model.fit(a, b.T).coef_.reshape(len(b), -1)
 
 
 def omp(a: np.ndarray, options: Namespace) -> driver.Solve:
-    from sklearn.decomposition import sparse_encode
+    from sklearn.decomposition import sparse_encode  # the other methods need not load it
 
     gram = a.T @ a
     return lambda b: sparse_encode(b, a.T, gram=gram, algorithm="omp",
@@ -51,8 +49,6 @@ def omp(a: np.ndarray, options: Namespace) -> driver.Solve:
 
 def cv(a: np.ndarray, _: Namespace) -> driver.Solve:
     """Ten shuffled folds as in stela, on a grid of 30 λ rather than the default 100."""
-    from sklearn.linear_model import LassoCV
-    from sklearn.model_selection import KFold
 
     def fit(signal: np.ndarray) -> np.ndarray:
         alphas = np.abs(signal @ a).max() / len(a) * np.logspace(0, -3, 30)

@@ -41,7 +41,7 @@ def main(bundle: str, method: str, steps: str) -> None:
         adam.zero_grad()
         ((network(b.T[batch]) - x.T[batch]).square().sum() / BATCH).backward()
         adam.step()
-    print(time.perf_counter() - start)
+    print(0, time.perf_counter() - start)
 
 
 if __name__ == "__main__":
