@@ -36,13 +36,19 @@ double ulimit_room(int resource, std::string_view usage_key) {
          1024 * kernel_figure("/proc/self/status", usage_key, 0);
 }
 
+/// What the memory cgroup leaves, in either version of that interface. Page cache gives way.
 double cgroup_room() {
-  std::string line;
-  std::getline(std::ifstream("/proc/self/cgroup"), line);
-  if (!line.starts_with("0::")) return kUnlimited;
-  const std::string folder = "/sys/fs/cgroup" + line.substr(3);
-  return kernel_figure(folder + "/memory.max", "", kUnlimited) -
-         kernel_figure(folder + "/memory.stat", "anon", 0);
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool first_version = line.find(":memory:") != std::string::npos;
+    if (!first_version && !line.starts_with("0::")) continue;
+    const std::string folder = fmt::format("/sys/fs/cgroup{}{}/", first_version ? "/memory" : "",
+                                           line.substr(line.find(":/") + 1));
+    return kernel_figure(folder + (first_version ? "memory.limit_in_bytes" : "memory.max"), "",
+                         kUnlimited) -
+           kernel_figure(folder + "memory.stat", first_version ? "rss" : "anon", 0);
+  }
+  return kUnlimited;
 }
 
 }  // namespace

@@ -23,8 +23,9 @@ struct TrainOptions {
   bool tied = false;                                ///< all layers share their matrices
   bool whiten = false;
 
-  std::string checkpoint = {};  ///< a path to keep one at, or empty
-  bool resume = false;          ///< continues from that checkpoint, if there is one
+  std::string checkpoint = {};     ///< a path to keep one at, or empty
+  double checkpoint_seconds = 20;  ///< the longest time between two
+  bool resume = false;             ///< continues from that checkpoint, if there is one
   /// Called often with the fraction done and a few words on the state.
   std::function<void(double, const std::string&)> progress = {};
 };

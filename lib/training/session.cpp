@@ -80,9 +80,10 @@ void Session::save_checkpoint() {
   if (!options_.checkpoint.empty()) write_checkpoint(options_.checkpoint, plan_.start, state_);
   // Writing takes a fiftieth of the time, where that leaves checkpoints recent enough.
   const Clock::time_point now = Clock::now();
-  next_checkpoint_ =
-      now + std::clamp<Clock::duration>(50 * (now - begun), std::chrono::milliseconds(500),
-                                        std::chrono::seconds(30));
+  const std::chrono::duration<double> longest(options_.checkpoint_seconds);
+  const auto wait = std::min<std::chrono::duration<double>>(
+      50 * (now - begun) + std::chrono::milliseconds(300), longest);
+  next_checkpoint_ = now + std::chrono::duration_cast<Clock::duration>(wait);
 }
 
 TrainSummary Session::run() {

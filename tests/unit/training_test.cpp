@@ -1,0 +1,133 @@
+#include <set>
+
+#include "base/error.hpp"
+#include "io_support.hpp"
+#include "linalg/weights.hpp"
+#include "metrics/nmse.hpp"
+#include "network_support.hpp"
+#include "training/train.hpp"
+
+namespace stela::test {
+namespace {
+
+double test_nmse_db(const Model& model, const TrainingData& data, const Examples& test) {
+  return nmse_db(estimates(model, data.dictionary(), test.b), test.x);
+}
+
+Examples test_set(const Dictionary& a, const SignalModel& model) {
+  return SignalSource(a, model, 9, Stream::data).draw(0, 400, Precision::f64);
+}
+
+bool same_parameters(const Model& one, const Model& other) {
+  return std::all_of(one.parameters.begin(), one.parameters.end(), [&](const auto& entry) {
+    return bytes_of(entry.second) == bytes_of(other.parameters.at(entry.first));
+  });
+}
+
+TEST_CASE("every network learns under every recipe, and returns the best that it validated") {
+  const SignalModel signals{.sparsity = 0.25, .snr = 30};
+  const TrainingData data(Dictionary(random_array({30, 50}, 1)), signals, 0);
+  const Examples test = test_set(data.dictionary(), signals);
+  for (const std::string& method : network_names()) {
+    for (const std::string& recipe : recipe_names()) {
+      CAPTURE(method);
+      CAPTURE(recipe);
+      const TrainSummary summary =
+          train(data, {.method = method, .layers = 4, .recipe = recipe, .steps = 100});
+      CHECK(test_nmse_db(summary.model, data, test) < (recipe == "fast" ? -5 : -1));
+      CHECK(summary.model.training.number("steps") == 100);
+      double best = INFINITY;
+      for (const Record& row : summary.curve) {
+        if (row.number("layers") == 4) best = std::min(best, *row.number("validation_db"));
+      }
+      CHECK(summary.validation_db == best);
+    }
+  }
+}
+
+TEST_CASE("training on pairs gives the same accuracy at any scale") {
+  const Dictionary a(scale_columns(random_array({20, 40}, 1), [] {
+    std::vector<double> norms;
+    for (int i = 0; i < 40; ++i) norms.push_back(1 + 0.05 * i);
+    return norms;
+  }()));
+  const Examples pairs = test_set(a, {.snr = 30});
+  for (const char* method : {"lstela", "lista-cpss"}) {
+    std::vector<double> scores;
+    for (const double size : {1.0, 0x1p-70, 0x1p70}) {
+      const std::vector factors(400, size);
+      const TrainingData data(
+          a.array(), {scale_columns(pairs.x, factors), scale_columns(pairs.b, factors)}, 0);
+      scores.push_back(train(data, {.method = method, .layers = 6, .steps = 150}).validation_db);
+    }
+    CHECK(scores[0] < -10);
+    CHECK(std::abs(scores[1] - scores[0]) < 0.5);
+    CHECK(std::abs(scores[2] - scores[0]) < 0.5);
+  }
+}
+
+TEST_CASE("held-out pairs are never trained on, and an epoch visits each of the others once") {
+  const TrainingData data(random_array({4, 6}, 1),
+                          {random_array({6, 50}, 2), random_array({4, 50}, 3)}, 0);
+  const auto distinct = [](const Sample& sample, std::set<std::string> seen = {}) {
+    for (size_t i = 0; i < sample.size(); ++i) seen.insert(bytes_of(sample.b.columns(i, 1)));
+    return seen;
+  };
+  CHECK(distinct(data.validation(99)).size() == 10);
+  CHECK(distinct(data.training(40, 40)).size() == 40);
+  CHECK(distinct(data.training(7, 200)).size() == 40);
+  CHECK(distinct(data.training(0, 40), distinct(data.validation(99))).size() == 50);
+}
+
+TEST_CASE("a run interrupted again and again ends as an uninterrupted one") {
+  const TrainingData data = small_data();
+  for (const char* method : {"lstela", "lista-ss"}) {
+    const Folder folder;
+    TrainOptions options{.method = method, .layers = 3, .steps = 90};
+    const TrainSummary whole = train(data, options);
+
+    size_t ticks = 0;
+    options.checkpoint = folder / "model.ckpt";
+    options.checkpoint_seconds = 0;
+    options.resume = true;
+    options.progress = [&](double, const std::string& stage) {
+      if (!stage.starts_with("search") && ++ticks % 7 == 0) throw Error("interrupted");
+    };
+    std::optional<TrainSummary> pieced;
+    while (error_of([&] { pieced = train(data, options); }) == "interrupted") {
+    }
+    REQUIRE(pieced);
+    CHECK(pieced->resumed);
+    CHECK(same_parameters(pieced->model, whole.model));
+    CHECK(pieced->curve.size() == whole.curve.size());
+
+    options.seed = 1;
+    CHECK(error_of([&] { train(data, options); }).find("seed was 0 and is now 1") !=
+          std::string::npos);
+  }
+}
+
+TEST_CASE("a diverging run falls back and lowers its rate") {
+  const TrainSummary summary =
+      train(small_data(),
+            {.method = "lista", .layers = 4, .recipe = "paper", .steps = 1500, .rate = 3000});
+  CHECK(*summary.curve.back().number("rate") < *summary.curve[1].number("rate") / 3);
+  CHECK(summary.validation_db < *summary.curve.front().number("validation_db"));
+}
+
+TEST_CASE("the fast recipe moves matrices off the span that they start in") {
+  const TrainingData data = small_data();
+  const Model model = train(data, {.method = "lista-cp", .layers = 3}).model;
+  const Dictionary& a = data.dictionary().normalized();
+  const Array span(Layout{800, 2});
+  for (size_t i = 0; i < 2; ++i) {
+    const Array weights = i == 0 ? analytic_weights(a) : adjoint_weights(a);
+    std::copy_n(numbers(weights).begin(), 800, span.reals<double>().column(i).begin());
+  }
+  const Array learned = model.parameters.at("W_2").as(Precision::f64, false);
+  const Array flat = Array::borrow({800, 1}, learned.data());
+  CHECK(max_difference(product(span, product(Dictionary(span).pinv(), flat)), flat) > 1e-4);
+}
+
+}  // namespace
+}  // namespace stela::test
