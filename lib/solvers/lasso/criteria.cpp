@@ -23,14 +23,15 @@ class PathCriterion : public Criterion {
     driver_.load(tile.b());
   }
 
-  std::vector<double> rate(const Lambdas& lambdas) final {
+  std::vector<Rating> rate(const Lambdas& lambdas) final {
     if (stopping_.iterations) driver_.load(tile_->b(), tile_->start());
     driver_.solve(lambdas, stopping_);
-    std::vector<double> scores(lambdas.size());
+    std::vector<Rating> ratings(lambdas.size());
     for (const Signal& signal : driver_.signals()) {
-      if (!std::isnan(lambdas[signal.slot])) scores[signal.slot] = score(*tile_, signal);
+      if (std::isnan(lambdas[signal.slot])) continue;
+      ratings[signal.slot] = {score(*tile_, signal), crowding(driver_.problem(), signal)};
     }
-    return scores;
+    return ratings;
   }
 
  protected:

@@ -35,7 +35,7 @@ class PredictionError final : public Criterion {
     }
   }
 
-  std::vector<double> rate(const Lambdas& lambdas) override {
+  std::vector<Rating> rate(const Lambdas& lambdas) override {
     Matrix<double> errors(drivers_.size(), lambdas.size());
     Lambdas scaled = lambdas;
     for (double& lambda : scaled) lambda *= kFoldLambda;
@@ -50,11 +50,13 @@ class PredictionError final : public Criterion {
         errors(k, signal.slot) = squared_error<double, double>(predicted, held).error;
       }
     });
-    std::vector<double> scores(lambdas.size());
-    for (size_t slot = 0; slot < scores.size(); ++slot) {
-      for (const double error : errors.column(slot)) scores[slot] += error;
+    std::vector<Rating> ratings(lambdas.size());
+    for (const Signal& signal : drivers_[0].signals()) {
+      Rating& rating = ratings[signal.slot];
+      for (const double error : errors.column(signal.slot)) rating.score += error;
+      rating.crowding = crowding(drivers_[0].problem(), signal);
     }
-    return scores;
+    return ratings;
   }
 
  private:

@@ -9,9 +9,9 @@ namespace {
 
 constexpr double kGridRatio = 0.5;
 constexpr double kRise = 0.5;
-constexpr double kValley = 0.7;
+constexpr double kBlowUp = 2;
 constexpr double kLeastGain = 0.01;
-constexpr double kPatience = 4;
+constexpr double kPatience = 1;
 constexpr double kDepth = 1e-6;  // of the grid, where all columns count alike
 
 /// One signal's scores at λmax, kGridRatio·λmax, ...
@@ -20,18 +20,21 @@ class Walk {
   /// A rise by the factor `clear_rise` is more than noise.
   explicit Walk(double clear_rise) : clear_rise_(clear_rise) {}
 
-  void add(double score) {
-    scores_.push_back(score);
-    if (score < (1 - kLeastGain) * best_score()) best_ = scores_.size() - 1;
+  /// The score may rest on a plateau, or rise for a while, before it falls further. That happens
+  /// while the support is small, and steps are cheap then, so a miss counts by the crowding.
+  void add(const Rating& rating) {
+    scores_.push_back(rating.score);
+    if (scores_.size() == 1 || rating.score < (1 - kLeastGain) * best_score()) {
+      best_ = scores_.size() - 1;
+      doubt_ = 0;
+    } else if (rating.score > kBlowUp * best_score()) {
+      doubt_ += std::max(0.5, 2 * rating.crowding);
+    } else {
+      doubt_ += rating.score > clear_rise_ * best_score() ? 2 * rating.crowding : rating.crowding;
+    }
   }
 
-  bool has_turned() const {
-    if (scores_.empty()) return false;
-    const size_t misses = scores_.size() - 1 - best_;
-    const bool in_valley = best_score() < kValley * scores_.front();
-    return misses >= kPatience ||
-           (in_valley && misses > 0 && scores_.back() > clear_rise_ * best_score());
-  }
+  bool has_turned() const { return doubt_ >= kPatience; }
 
   double best_point() const { return static_cast<double>(best_); }
   double best_score() const { return scores_[best_]; }
@@ -49,6 +52,7 @@ class Walk {
   double clear_rise_;
   std::vector<double> scores_;
   size_t best_ = 0;
+  double doubt_ = 0;
 };
 
 /// A column enters at a λ in proportion to its norm over its weight, so the grid must reach further
@@ -67,6 +71,12 @@ double grid_points(const Problem& problem) {
 
 }  // namespace
 
+double crowding(const Problem& problem, const Signal& signal) {
+  const auto nonzeros = std::ranges::count_if(signal.x, [](double value) { return value != 0; });
+  return static_cast<double>(nonzeros) /
+         static_cast<double>(std::min(problem.a.rows(), problem.a.cols()));
+}
+
 Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas& largest) {
   const size_t count = largest.size();
   const auto at = [&](size_t slot, double point) {
@@ -78,16 +88,16 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
   const double points = grid_points(problem);
   for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {
     for (size_t i = 0; i < count; ++i) lambdas[i] = walks[i].has_turned() ? kSkip : at(i, point);
-    const std::vector<double> scores = criterion.rate(lambdas);
+    const std::vector<Rating> ratings = criterion.rate(lambdas);
     for (size_t i = 0; i < count; ++i) {
-      if (!std::isnan(lambdas[i])) walks[i].add(scores[i]);
+      if (!std::isnan(lambdas[i])) walks[i].add(ratings[i]);
     }
   }
   for (size_t i = 0; i < count; ++i) lambdas[i] = at(i, walks[i].interpolated_point());
   if (criterion.is_exact()) {
-    const std::vector<double> scores = criterion.rate(lambdas);
+    const std::vector<Rating> ratings = criterion.rate(lambdas);
     for (size_t i = 0; i < count; ++i) {
-      if (scores[i] > walks[i].best_score()) lambdas[i] = at(i, walks[i].best_point());
+      if (ratings[i].score > walks[i].best_score()) lambdas[i] = at(i, walks[i].best_point());
     }
   }
   return lambdas;

@@ -8,14 +8,22 @@
 
 namespace stela::lasso {
 
+struct Rating {
+  double score = 0;  ///< lower is better
+  double crowding =
+      0;  ///< the share of the rows, or of the columns if fewer, that the support takes
+};
+
+double crowding(const Problem& problem, const Signal& signal);
+
 /// Rates candidate λs for the signals of a tile.
 class Criterion {
  public:
   virtual ~Criterion() = default;
   /// The tile must outlive the calls to rate().
   virtual void load(const Tile& tile) = 0;
-  /// A score for each signal whose λ is not NaN. Lower is better.
-  virtual std::vector<double> rate(const Lambdas& lambdas) = 0;
+  /// A rating for each signal whose λ is not kSkip.
+  virtual std::vector<Rating> rate(const Lambdas& lambdas) = 0;
   /// True if the score is the very thing to minimise, rather than a noisy estimate of it.
   virtual bool is_exact() const { return false; }
 };
