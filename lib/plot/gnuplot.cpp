@@ -8,7 +8,6 @@
 
 #include <array>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <sstream>
 
@@ -24,9 +23,11 @@ Descriptor memory_file() {
 }
 
 std::string contents(const Descriptor& file) {
-  std::ostringstream text;
-  text << std::ifstream(file.path(), std::ios::binary).rdbuf();
-  return text.str();
+  const off_t size = lseek(file.number(), 0, SEEK_END);
+  std::string text(size, '\0');
+  if (pread(file.number(), text.data(), size, 0) != size)
+    throw_system_error("read", "gnuplot's output");
+  return text;
 }
 
 std::string last_line(const std::string& text) {
