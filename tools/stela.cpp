@@ -1,5 +1,6 @@
 // The launcher. It links none of the libraries, so it adds almost nothing to a tool's start-up.
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,7 +59,9 @@ void print_help(std::FILE* stream) {
 
 /// A path relative to the launcher's real folder, so that links and a moved tree work.
 fs::path from_launcher(const fs::path& relative) {
-  return (fs::read_symlink("/proc/self/exe").parent_path() / relative).lexically_normal();
+  // The kernel's record of the path that was run, which unlike /proc exists in any chroot.
+  const auto* launcher = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  return (fs::canonical(launcher).parent_path() / relative).lexically_normal();
 }
 
 int print_sweep_makefile() {
