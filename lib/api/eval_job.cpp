@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "api/blocks.hpp"
 #include "api/eval_row.hpp"
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/threads.hpp"
 #include "io/table.hpp"
 #include "metrics/trace.hpp"
 
@@ -125,17 +128,18 @@ class Evaluation {
     if (b) dictionary.emplace(dictionary_.read(), complex);
 
     Scorer scorer(job_.options);
-    const auto read = [&](Block& block) {
-      block.x_hat = read_signals(x_hat, block.first, block.count, complex);
-      block.x = read_signals(x, block.first, block.count, complex);
-      block.b = read_signals(b, block.first, block.count, complex);
-    };
-    const auto compute = [&](Block& block) {
-      scorer.add({block.x_hat, block.x, block.b, dictionary});
+    // Reading is most of the work here, so the pool does it, an array to a thread.
+    const auto read_and_score = [&](Block& block) {
+      const std::array readers{x_hat, x, b};
+      std::array<Array, 3> arrays;
+      parallel_for(readers.size(), [&](size_t i) {
+        arrays[i] = read_signals(readers[i], block.first, block.count, complex);
+      });
+      scorer.add({arrays[0], arrays[1], arrays[2], dictionary});
       listener.progress(static_cast<double>(block.first + block.count) /
                         static_cast<double>(x_hat.cols()));
     };
-    stream_blocks(x_hat.cols(), signal_bytes, {read, compute});
+    stream_blocks(x_hat.cols(), signal_bytes, {.compute = read_and_score});
 
     row.scores = scorer.scores();
     // The result holds neither the weights nor a λ that differs between signals.
