@@ -120,7 +120,7 @@ std::vector<Record> read_table(const std::string& path) {
     if (recognise(*bytes) != Format::txt) {
       throw Error("it is not a CSV table; `stela eval --format csv` makes one");
     }
-    return parse_csv_table(read_text(*bytes));
+    return parse_csv_table(Text(*bytes).view());
   });
 }
 

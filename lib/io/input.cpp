@@ -23,9 +23,11 @@ bool exists(const std::string& path) {
 }
 
 void open_text(Bytes& bytes, Input& input) {
-  const std::string text = read_text(bytes);
+  const Text content(bytes);
+  const std::string_view text = content.view();
   input.format = recognise_text(text);
   if (input.format == Format::json) {
+    check_json_size(text.size());
     input.model = text;
     return;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/memory.hpp"
+#include "base/threads.hpp"
 #include "io/strings.hpp"
 
 namespace stela {
@@ -65,26 +65,66 @@ std::string_view unquoted(std::string_view cell) {
   return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+/// In blocks of a fixed size, which the compiler vectorises.
+size_t count_of(std::string_view text, char wanted) {
+  constexpr size_t block = 128;
+  size_t count = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    unsigned char found = 0;
+    for (size_t i = 0; i < block; ++i) found += text[i] == wanted ? 1 : 0;
+    count += found;
+  }
+  return count + std::count(text.begin(), text.end(), wanted);
+}
+
 char line_ending(std::string_view text) { return trimmed(text).find('\n') == npos ? '\r' : '\n'; }
+
+/// The line without its comment and trailing spaces; empty if it holds nothing else.
+std::string_view content_of(std::string_view line, bool may_have_hash) {
+  const bool plain =
+      !may_have_hash && !line.empty() && line[0] >= '-' && line[0] <= '9' && line[0] != '/';
+  if (!plain) line = without_comment(line);
+  if (!plain && !has_content(line)) return {};
+  while (line.ends_with(' ') || line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+/// Stores the lines with content from `into` on, and returns their end.
+std::string_view* find_lines(std::string_view text, char ending, std::string_view* into) {
+  const bool has_hash = text.find('#') != npos;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find(ending, start), text.size());
+    const std::string_view line = content_of(text.substr(start, end - start), has_hash);
+    if (!line.empty()) *into++ = line;
+    start = end + 1;
+  }
+  return into;
+}
 
 }  // namespace
 
-std::vector<std::string_view> content_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
+Lines::Lines(std::string_view text) {
   const char ending = line_ending(text);
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find(ending, start), text.size());
-    std::string_view line = without_comment(text.substr(start, end - start));
-    start = end + 1;
-    if (!has_content(line)) continue;
-    while (line.ends_with(' ') || line.ends_with('\r')) line.remove_suffix(1);
-    if (lines.size() == lines.capacity()) {
-      require_memory(2.0 * sizeof(line) * static_cast<double>(lines.size()),
-                     "the list of its lines");
-    }
-    lines.push_back(line);
+  std::vector<std::string_view> pieces;
+  std::vector<size_t> starts{0};
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(ending, 1 << 18), text.size() - 1);
+    pieces.push_back(text.substr(0, end + 1));
+    starts.push_back(starts.back() + count_of(text.substr(0, end), ending) + 1);
+    text.remove_prefix(end + 1);
   }
-  return lines;
+  const size_t bytes = starts.back() * sizeof(std::string_view);
+  require_memory(static_cast<double>(bytes), "the list of its lines");
+  storage = allocate(bytes);
+  auto* const first = reinterpret_cast<std::string_view*>(storage.get());
+  std::vector<std::string_view*> ends(pieces.size());
+  parallel_for(pieces.size(),
+               [&](size_t i) { ends[i] = find_lines(pieces[i], ending, first + starts[i]); });
+  std::string_view* last = first;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    last = last == first + starts[i] ? ends[i] : std::copy(first + starts[i], ends[i], last);
+  }
+  all = {first, last};
 }
 
 void split_cells(std::string_view line, char separator, Cells& cells) {
@@ -108,7 +148,7 @@ Cells split_cells(std::string_view line, char separator) {
 }
 
 size_t line_number(std::string_view text, std::string_view part) {
-  return 1 + std::count(text.data(), part.data(), line_ending(text));
+  return 1 + count_of({text.data(), part.data()}, line_ending(text));
 }
 
 }  // namespace stela

@@ -1,15 +1,23 @@
 #pragma once
 
-#include <string>
+#include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
+
+#include "base/memory.hpp"
 
 namespace stela {
 
 using Cells = std::vector<std::string_view>;
 
-/// The lines of `text` that hold anything but separators and comments, without those comments.
-std::vector<std::string_view> content_lines(std::string_view text);
+/// The lines of a text that hold anything but separators and comments, without those comments.
+struct Lines {
+  explicit Lines(std::string_view text);
+
+  std::unique_ptr<std::byte, FreeMemory> storage;
+  std::span<std::string_view> all;
+};
 
 /// The cells of a line, without their quotes and surrounding blanks. A space as `separator` stands
 /// for any run of blanks. Empty cells at the end are dropped.

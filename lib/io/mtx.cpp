@@ -46,7 +46,7 @@ Banner parse_banner(std::string_view text) {
 class Parser {
  public:
   explicit Parser(std::string_view text)
-      : text_(text), banner_(parse_banner(text)), lines_(content_lines(text)) {}
+      : text_(text), banner_(parse_banner(text)), content_(text), lines_(content_.all) {}
 
   Array parse() {
     if (lines_.empty()) throw Error("the line with the matrix's size is missing");
@@ -150,7 +150,8 @@ class Parser {
 
   std::string_view text_;
   Banner banner_;
-  std::vector<std::string_view> lines_;
+  Lines content_;
+  std::span<std::string_view> lines_;
   size_t next_ = 0;
   Cells cells_;
   Array matrix_;

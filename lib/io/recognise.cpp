@@ -44,10 +44,20 @@ Format recognise(Bytes& bytes) {
   return Format::txt;
 }
 
-std::string read_text(Bytes& bytes) {
-  const std::string mark = bytes.text(0, 3);
-  if (is_utf16(mark)) return to_utf8(bytes.text(), "UTF-16");
-  return bytes.text(mark == "\xef\xbb\xbf" ? mark.size() : 0);
+Text::Text(Bytes& bytes) {
+  if (is_utf16(bytes.text(0, 2))) {
+    load(*borrow_bytes(to_utf8(bytes.text(), "UTF-16")));
+  } else {
+    load(bytes);
+  }
+  if (view_.starts_with("\ufeff")) view_.remove_prefix(3);
+}
+
+void Text::load(Bytes& bytes) {
+  require_memory(static_cast<double>(bytes.size()), "its text");
+  storage_ = allocate(bytes.size());
+  bytes.read(0, {storage_.get(), bytes.size()});
+  view_ = {reinterpret_cast<const char*>(storage_.get()), bytes.size()};
 }
 
 Format recognise_text(std::string_view text) {

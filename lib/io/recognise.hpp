@@ -1,8 +1,9 @@
 #pragma once
 
-#include <string>
+#include <memory>
 #include <string_view>
 
+#include "base/memory.hpp"
 #include "io/bytes.hpp"
 #include "io/format.hpp"
 
@@ -11,8 +12,18 @@ namespace stela {
 /// npy, npz, mat, or txt for any text, from the first bytes. Throws an Error for other binary data.
 Format recognise(Bytes& bytes);
 
-/// All of a text file, without its byte-order mark.
-std::string read_text(Bytes& bytes);
+/// All of a text file as UTF-8, without its byte-order mark.
+class Text {
+ public:
+  explicit Text(Bytes& bytes);
+  std::string_view view() const { return view_; }
+
+ private:
+  void load(Bytes& bytes);
+
+  std::unique_ptr<std::byte, FreeMemory> storage_;
+  std::string_view view_;
+};
 
 /// json, mtx or txt.
 Format recognise_text(std::string_view text);

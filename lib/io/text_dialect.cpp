@@ -56,12 +56,11 @@ char find_separator(std::span<const std::string_view> lines) {
 char find_decimal_mark(std::span<const std::string_view> rows, char separator,
                        std::string_view text) {
   const char usual = separator == ';' ? ',' : '.';
+  // Beside commas or spaces, a decimal comma needs quotes.
+  if ((separator == ',' || separator == ' ') && text.find('"') == npos) return usual;
   std::string_view doubtful;
   Cells cells;
   for (const std::string_view row : rows) {
-    // Only quotes can hide a comma from these separators.
-    const bool commas_hidden = separator != ',' && separator != ' ';
-    if (!commas_hidden && row.find('"') == npos) continue;
     if (row.find('.') == npos && row.find(',') == npos) continue;
     split_cells(row, separator, cells);
     for (const std::string_view cell : cells) {

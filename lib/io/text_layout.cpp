@@ -57,41 +57,40 @@ bool counts_from(size_t first, size_t count, Cell cell) {
 
 class LayoutFinder {
  public:
-  explicit LayoutFinder(std::string_view text) : text_(text) {}
+  LayoutFinder(std::string_view text, std::span<std::string_view> lines) : text_(text) {
+    layout_.rows = lines;
+  }
 
   TextLayout find() {
     refuse_octave_text();
-    rows() = content_lines(text_);
     if (rows().empty()) throw Error("it holds no numbers");
     layout_.separator = find_separator(rows());
     drop_margin();
     drop_preamble();
-    layout_.width = cells(0).size();
-    if (rows().front().ends_with(layout_.separator) && rows().size() > 1) {
-      layout_.width = std::max(layout_.width, cells(1).size());  // the first row may lack a number
-    }
-    find_index();
+    layout_.width = find_width();
+    find_labels();
     refuse_decimal_commas();
     if (header_.empty()) refuse_bare_labels();
     layout_.decimal_mark = find_decimal_mark(rows(), layout_.separator, text_);
-    return std::move(layout_);
+    return layout_;
   }
 
  private:
-  std::vector<std::string_view>& rows() { return layout_.rows; }
-  Cells cells(size_t row) const { return split_cells(layout_.rows[row], layout_.separator); }
+  std::span<std::string_view> rows() const { return layout_.rows; }
+  Cells cells(size_t row) const { return split_cells(rows()[row], layout_.separator); }
   std::string_view first_cell(size_t row) const {
-    return split_cells(layout_.rows[row].substr(0, 64), layout_.separator).front();
+    return split_cells(rows()[row].substr(0, 64), layout_.separator).front();
   }
 
   bool rows_count_from(size_t first) const {
-    return counts_from(first, layout_.rows.size(), [&](size_t row) { return first_cell(row); });
+    return counts_from(first, rows().size(), [&](size_t row) { return first_cell(row); });
   }
 
   template <class Test>
   bool any_cell(size_t first_row, Test test) const {
-    for (size_t row = first_row; row < layout_.rows.size(); ++row) {
-      const Cells all = cells(row);
+    Cells all;
+    for (size_t row = first_row; row < rows().size(); ++row) {
+      split_cells(rows()[row], layout_.separator, all);
       if (std::any_of(all.begin(), all.end(), test)) return true;
     }
     return false;
@@ -124,14 +123,14 @@ class LayoutFinder {
 
   /// pandas heads a frame whose columns have no names with ",0,1,2".
   bool is_numbered_header(const Cells& line, size_t row) const {
-    return line.size() > 1 && line[0].empty() && row + 1 < layout_.rows.size() &&
+    return line.size() > 1 && line[0].empty() && row + 1 < rows().size() &&
            counts_from(0, line.size() - 1, [&](size_t i) { return line[i + 1]; }) &&
            (first_cell(row + 1) == "0" || is_word(first_cell(row + 1)));
   }
 
   /// A title may hold numbers ("Run 3, 20 dB"), as long as it cannot be a row with a bad cell.
   bool is_title(const Cells& line, size_t row) const {
-    const size_t last = layout_.rows.size() - 1;
+    const size_t last = rows().size() - 1;
     if (row == last || std::none_of(line.begin(), line.end(), is_word)) return false;
     if (is_word(line[0]) && is_header(cells(row + 1))) return true;
     const Cells data = cells(last);
@@ -148,7 +147,9 @@ class LayoutFinder {
     for (; row < rows().size(); ++row) {
       Cells line = cells(row);
       const bool header = is_header(line) || is_numbered_header(line, row);
-      if (!header && (has_index_header() || !is_title(line, row))) break;
+      const bool under_header =
+          has_index_header() || (line.size() > 1 && line.size() == header_.size());
+      if (!header && (under_header || !is_title(line, row))) break;
       if (!has_index_header() || line.size() > 1) header_ = header ? std::move(line) : Cells();
     }
     if (row == rows().size()) {
@@ -156,25 +157,51 @@ class LayoutFinder {
            fmt::format("{} is not a row of numbers, and neither is any line above it",
                        excerpt(rows().back())));
     }
-    rows().erase(rows().begin(), rows().begin() + static_cast<std::ptrdiff_t>(row));
+    layout_.rows = rows().subspan(row);
   }
 
   bool has_index_header() const {
     return header_.size() > 1 && (header_[0].empty() || header_[0] == "Unnamed: 0");
   }
 
-  void find_index() {
-    const auto counted = [&] { return rows_count_from(0) || rows_count_from(1); };
-    const bool spaced = layout_.separator == ' ';
-    if (header_.size() == layout_.width && layout_.width > 1) {
-      layout_.indexed =
-          has_index_header() || (is_one_of(header_[0], {"index", "idx", "id", "row"}) && counted());
-    } else if (header_.size() > 1 && header_.size() + 1 == layout_.width) {
-      layout_.indexed = rows().size() > 1 && counted();  // R leaves out the corner
-    } else if (!spaced && header_.size() > layout_.width &&
-               (has_index_header() || rows().front().ends_with(layout_.separator))) {
-      layout_.width = header_.size();  // a named column is empty, which is then reported
-      layout_.indexed = has_index_header();
+  /// A row that ends in a separator may lack its last number, which is then reported.
+  size_t find_width() const {
+    const size_t width = cells(0).size();
+    if (!rows().front().ends_with(layout_.separator)) return width;
+    return std::max({width, header_.size(), rows().size() > 1 ? cells(1).size() : 0});
+  }
+
+  bool has_index() const {
+    if (header_.size() < 2) return false;
+    if (header_.size() == layout_.width && has_index_header()) return true;
+    const bool named =
+        header_.size() == layout_.width && is_one_of(header_[0], {"index", "idx", "id", "row"});
+    const bool cornerless =
+        header_.size() + 1 == layout_.width && rows().size() > 1;  // as R writes
+    return (named || cornerless) && (rows_count_from(0) || rows_count_from(1));
+  }
+
+  /// Whether a column holds names or notes, and nothing like a number.
+  bool is_text_column(size_t col) const {
+    bool any = false;
+    for (size_t row = 0; row < rows().size(); ++row) {
+      const Cells all = cells(row);
+      if (col >= all.size() || all[col].empty()) continue;
+      if (!is_word(all[col]) || !is_letter_of_any_script(all[col].front())) return false;
+      any = true;
+    }
+    return any;
+  }
+
+  void find_labels() {
+    if (has_index()) layout_.labels.push_back(0);
+    if (header_.size() != layout_.width || rows().size() < 2) return;
+    const Cells top = cells(0);
+    for (size_t col = layout_.labels.size(); col < layout_.width; ++col) {
+      if (col < top.size() && is_number(top[col])) continue;
+      // A column that is neither is an error, so there is no need to look further.
+      if (layout_.labels.size() + 1 == layout_.width || !is_text_column(col)) return;
+      layout_.labels.push_back(col);
     }
   }
 
@@ -182,22 +209,23 @@ class LayoutFinder {
   void refuse_decimal_commas() const {
     if (layout_.separator != ',' || layout_.width != 2 || header_.size() == 2) return;
     bool suspect = header_.size() == 1;
-    for (size_t row = 0; row < layout_.rows.size(); ++row) {
-      const Cells pair = cells(row);
+    Cells pair;
+    for (const std::string_view row : rows()) {
+      split_cells(row, ',', pair);
       const std::string_view fraction = pair.back().substr(0, pair.back().find_first_of("eE"));
       if (!is_integer(pair.front()) || (pair.size() > 1 && !is_digits(fraction))) return;
       suspect = suspect || pair[0] == "-0" || (fraction.size() > 1 && fraction[0] == '0');
     }
     if (!suspect) return;
-    fail(layout_.rows[0], fmt::format("{} could be two numbers or one with a decimal comma; use "
-                                      "decimal points, or a header that names both columns",
-                                      excerpt(layout_.rows[0])));
+    fail(rows()[0], fmt::format("{} could be two numbers or one with a decimal comma; use "
+                                "decimal points, or a header that names both columns",
+                                excerpt(rows()[0])));
   }
 
   /// pandas' labels 0, 1, 2... look like numbers when it writes only the header or only the index.
   void refuse_bare_labels() const {
     const size_t width = layout_.width;
-    if (first_cell(0) != "0" || layout_.rows.size() < 2) return;
+    if (first_cell(0) != "0" || rows().size() < 2) return;
     const auto fractional = [](std::string_view cell) { return !is_integer(cell); };
     const Cells top = cells(0);
     if (counts_from(0, width, [&](size_t i) { return top[i]; }) &&
@@ -206,7 +234,7 @@ class LayoutFinder {
            "this row counts from 0, so it could be pandas' header or numbers; delete it "
            "(header=False), or write its 0 as 0.0");
     }
-    if (layout_.rows.size() > 2 && rows_count_from(0) && any_cell(0, fractional)) {
+    if (rows().size() > 2 && rows_count_from(0) && any_cell(0, fractional)) {
       fail(top[0],
            "this column counts from 0, so it could be pandas' index or numbers; delete it "
            "(index=False), or write its 0 as 0.0");
@@ -220,6 +248,8 @@ class LayoutFinder {
 
 }  // namespace
 
-TextLayout find_layout(std::string_view text) { return LayoutFinder(text).find(); }
+TextLayout find_layout(std::string_view text, std::span<std::string_view> lines) {
+  return LayoutFinder(text, lines).find();
+}
 
 }  // namespace stela

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -7,14 +8,14 @@ namespace stela {
 
 /// Where the numbers of a text table are.
 struct TextLayout {
-  std::vector<std::string_view> rows;  ///< without titles and the header
+  std::span<std::string_view> rows;  ///< without titles and the header
   char separator = ',';
   char decimal_mark = '.';
-  bool indexed = false;  ///< whether each row opens with a label
-  size_t width = 0;      ///< cells in a row, with that label
+  size_t width = 0;            ///< cells in a row
+  std::vector<size_t> labels;  ///< the columns that are not part of the matrix, ascending
 };
 
-/// Throws an Error if the text has no numbers, or can be laid out in two ways.
-TextLayout find_layout(std::string_view text);
+/// Throws an Error if the `lines` of `text` have no numbers, or can be laid out in two ways.
+TextLayout find_layout(std::string_view text, std::span<std::string_view> lines);
 
 }  // namespace stela

@@ -23,7 +23,7 @@ class RowParser {
   /// Absent if `complex` is false and a cell is complex.
   Array parse(bool complex) const {
     const size_t rows = layout_.rows.size();
-    Array entries(Layout{layout_.width - (layout_.indexed ? 1 : 0), rows, complex});
+    Array entries(Layout{layout_.width - layout_.labels.size(), rows, complex});
     std::atomic<bool> fits = true;
     parallel_blocks(rows, divide_up(1 << 14, layout_.width), [&](size_t first, size_t count) {
       Cells cells;
@@ -39,7 +39,7 @@ class RowParser {
  private:
   /// The common case in one pass: nothing but real numbers and separators.
   bool parse_plain_row(std::string_view rest, std::span<double> into) const {
-    if (layout_.indexed || layout_.separator == layout_.decimal_mark) return false;
+    if (!layout_.labels.empty() || layout_.separator == layout_.decimal_mark) return false;
     for (double& entry : into) {
       while (rest.starts_with(' ')) rest.remove_prefix(1);
       if (!take_real(rest, layout_.decimal_mark, entry)) return false;
@@ -52,16 +52,16 @@ class RowParser {
   bool parse_any_row(std::string_view line, bool complex, Cells& cells,
                      std::span<double> into) const {
     split_cells(line, layout_.separator, cells);
+    if (cells.size() < layout_.width && line.ends_with(layout_.separator))
+      cells.resize(layout_.width);
     size_t filled = 0;
-    for (size_t col = layout_.indexed ? 1 : 0; col < std::min(cells.size(), layout_.width); ++col) {
+    for (size_t col = 0; col < std::min(cells.size(), layout_.width); ++col) {
+      if (std::binary_search(layout_.labels.begin(), layout_.labels.end(), col)) continue;
       const std::optional<Number> number = parse_number(cells[col], layout_.decimal_mark);
       if (!number) fail(line, col, complaint(cells[col]));
       if (number->complex && !complex) return false;
       into[filled++] = number->real;
       if (complex) into[filled++] = number->imag;
-    }
-    if (cells.size() < layout_.width && line.ends_with(layout_.separator)) {
-      fail(line, cells.size(), complaint({}));
     }
     if (cells.size() != layout_.width) {
       fail(line, std::min(cells.size(), layout_.width),
@@ -91,12 +91,18 @@ class RowParser {
 }  // namespace
 
 Reader parse_text_matrix(std::string_view text, const std::string& name) {
-  const TextLayout layout = find_layout(text);
+  const Lines lines(text);
+  const TextLayout layout = find_layout(text, lines.all);
   const RowParser parser(text, layout);
   Array entries = parser.parse(/*complex=*/false);
   if (!entries) entries = parser.parse(/*complex=*/true);
-  return {name,
-          loaded_storage({entries.layout(), /*row_major=*/true}, [entries] { return entries; })};
+  if (entries.rows() > 1) {
+    return {name,
+            loaded_storage({entries.layout(), /*row_major=*/true}, [entries] { return entries; })};
+  }
+  // A single column lies in memory just as its transpose does.
+  const std::shared_ptr<std::byte> shared(std::make_shared<Array>(entries), entries.data());
+  return {name, Array(reshaped(entries.layout(), entries.cols(), 1), shared)};
 }
 
 }  // namespace stela

@@ -4,5 +4,7 @@
 #include "io/recognise.hpp"
 
 void parse(std::string_view input) {
-  read_both_ways(stela::parse_text_matrix(stela::read_text(*stela::borrow_bytes(input)), "input"));
+  const stela::Text text(*stela::borrow_bytes(input));
+  stela::recognise_text(text.view());
+  read_both_ways(stela::parse_text_matrix(text.view(), "input"));
 }

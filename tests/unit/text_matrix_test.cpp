@@ -69,6 +69,7 @@ TEST_CASE("text: titles, headers and labels are not numbers") {
                         "\"\",\"V1\",\"V2\"\n\"p\",1.5,-2\n\"q\",0.25,4000\n",
                         "\"V1\" \"V2\"\n\"1\" 1.5 -2\n\"2\" 0.25 4000\n",
                         "index,a,b\n0,1.5,-2\n1,0.25,4000\n",
+                        "name,a,b,note\ns1,1.5,-2,checked\ns2,0.25,4000,\n",
                     });
   check_all({{1.5}, {2.5}},
             {"b\n1.5\n2.5\n", "Signal 1\n1.5\n2.5\n", ",0\n0,1.5\n1,2.5\n", "b;\n1,5;\n2,5;\n"});
@@ -104,6 +105,8 @@ TEST_CASE("text: a bad cell or row is reported with its place") {
       {"a,b\n1,\n3,\n", "line 2, column 2: the cell is empty"},
       {"1\n\"\"\n3\n", "line 2, column 1: the cell is empty"},
       {"1,2\r\n3,4,5\r\n", "line 2, column 3: this row has 3 cells but line 1 has 2"},
+      {"a,b\n1,lost\n3,4\n", "line 2, column 2"},
+      {"a,b\n1,2mV\n3,4mV\n", "line 2, column 2"},
       {"1 2\n3\n", "line 2, column 2"},
       {"1,2\na,b\n3,4\n", "line 2, column 1"},
       {"1,5;2.5\n", "line 1, column 2"},
@@ -123,6 +126,17 @@ TEST_CASE("text: what can be read in two ways is refused") {
       {"0\n0.5\n1.5\n", "pandas' header"},
       {"0,0.5\n1,1.5\n2,2.5\n", "pandas' index"},
   });
+}
+
+TEST_CASE("text: a long file keeps its order and its line numbers") {
+  std::string text;
+  Rows expected;
+  for (int row = 0; row < 60000; ++row) {
+    text += std::to_string(row) + (row % 7 == 0 ? ".5 # note\n\n" : ".5\n");
+    expected.push_back({row + 0.5});
+  }
+  CHECK(rows_of(text) == expected);
+  check_refused({{text + "oops\n", "line 68573, column 1"}});
 }
 
 TEST_CASE("MatrixMarket: symmetries, patterns and repeated entries") {
