@@ -44,7 +44,8 @@ struct Census {
   }
 };
 
-Census take_census(const Reader& matrix) {
+Census take_census(const Reader& stored) {
+  const Reader matrix = stored.contiguous() ? stored : stored.transposed();
   Census census;
   const size_t block = block_columns(matrix.layout());
   for (size_t first = 0; matrix.rows() > 0 && first < matrix.cols(); first += block) {

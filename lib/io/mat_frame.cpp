@@ -1,5 +1,8 @@
 #include "io/mat_frame.hpp"
 
+#include <fmt/core.h>
+#include <zlib.h>
+
 #include <array>
 #include <optional>
 #include <string>
@@ -9,6 +12,7 @@ namespace {
 
 constexpr size_t kV4Header = 20;
 constexpr size_t kV5Header = 128;
+constexpr size_t kV5Start = 4096;
 
 size_t word(std::string_view bytes, size_t index, bool big_endian) {
   size_t value = 0;
@@ -41,6 +45,49 @@ std::optional<double> v5_length(std::string_view head, bool big_endian) {
   return static_cast<double>(8 + word(head, 1, big_endian));
 }
 
+/// As much of the start of a zlib stream as a variable's header needs.
+std::string inflate_start(std::string packed) {
+  std::string start(kV5Start, '\0');
+  z_stream stream{};
+  stream.next_in = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_in = static_cast<uInt>(packed.size());
+  stream.next_out = reinterpret_cast<Bytef*>(start.data());
+  stream.avail_out = static_cast<uInt>(start.size());
+  if (inflateInit(&stream) != Z_OK) throw std::bad_alloc();
+  const int status = inflate(&stream, Z_SYNC_FLUSH);
+  inflateEnd(&stream);
+  if (status == Z_DATA_ERROR) throw Error("a compressed variable is damaged");
+  start.resize(stream.total_out);
+  return start;
+}
+
+/// A dense v5 matrix is ten words (two tags, its flags, a tag and its shape), then its name and its
+/// numbers. A tag is a type and a length: two words, or one if the data fits in the next.
+void check_v5_shape(std::string_view start, bool big_endian) {
+  const auto at = [&](size_t index) {
+    return 4 * index + 4 <= start.size() ? word(start, index, big_endian) : 0;
+  };
+  const size_t matlab_class = at(4) & 0xff;
+  if (matlab_class < 6 || matlab_class > 15 || at(7) != 8) return;
+  const size_t tag = at(10) >> 16 != 0 ? 12 : 12 + 2 * ((at(11) + 7) / 8);
+  const size_t length = at(tag) >> 16 != 0 ? at(tag) >> 16 : at(tag + 1);
+  constexpr std::array<size_t, 14> element_bytes{0, 1, 1, 2, 2, 4, 4, 4, 0, 8, 0, 0, 8, 8};
+  const size_t type = at(tag) & 0xffff;
+  const size_t size = type < element_bytes.size() ? element_bytes.at(type) : 0;
+  const size_t entries = at(8) * at(9);
+  if (entries > 0 && (size == 0 || length / size != entries || length > at(1))) {
+    throw Error(fmt::format("a variable claims to be {}×{} but holds {} bytes; the file is damaged",
+                            at(8), at(9), length));
+  }
+}
+
+void check_v5_variable(Bytes& bytes, size_t offset, bool big_endian) {
+  constexpr size_t compressed = 15;
+  const std::string start = bytes.text(offset, 8 * kV5Start);
+  check_v5_shape(word(start, 0, big_endian) == compressed ? inflate_start(start.substr(8)) : start,
+                 big_endian);
+}
+
 }  // namespace
 
 MatVersion mat_version(std::string_view head) {
@@ -63,6 +110,7 @@ size_t count_mat_variables(Bytes& bytes, MatVersion version) {
     if (!length || *length > static_cast<double>(bytes.size() - offset)) {
       throw Error("a variable is larger than the rest of the file; the data is cut short");
     }
+    if (!v4) check_v5_variable(bytes, offset, big_endian);
     offset += static_cast<size_t>(*length);
   }
   return count;

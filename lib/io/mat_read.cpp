@@ -4,10 +4,11 @@
 #include <array>
 #include <climits>
 
-#include "io/element.hpp"
 #include "io/json.hpp"
 #include "io/mat.hpp"
+#include "io/mat_decode.hpp"
 #include "io/mat_frame.hpp"
+#include "io/mat_hdf5.hpp"
 #include "io/matio_call.hpp"
 #include "io/npy.hpp"
 #include "io/storage.hpp"
@@ -15,86 +16,6 @@
 
 namespace stela {
 namespace {
-
-struct NumericClass {
-  matio_classes matlab_class;
-  matio_types type;
-  Element element;
-};
-
-constexpr std::array<NumericClass, 10> kNumeric{{
-    {MAT_C_DOUBLE, MAT_T_DOUBLE, {'f', 8}},
-    {MAT_C_SINGLE, MAT_T_SINGLE, {'f', 4}},
-    {MAT_C_INT8, MAT_T_INT8, {'i', 1}},
-    {MAT_C_UINT8, MAT_T_UINT8, {'u', 1}},
-    {MAT_C_INT16, MAT_T_INT16, {'i', 2}},
-    {MAT_C_UINT16, MAT_T_UINT16, {'u', 2}},
-    {MAT_C_INT32, MAT_T_INT32, {'i', 4}},
-    {MAT_C_UINT32, MAT_T_UINT32, {'u', 4}},
-    {MAT_C_INT64, MAT_T_INT64, {'i', 8}},
-    {MAT_C_UINT64, MAT_T_UINT64, {'u', 8}},
-}};
-
-/// The element whose `field` has that value; an unsupported one if there is none.
-template <class Key>
-Element element_by(Key NumericClass::*field, Key value) {
-  for (const NumericClass& numeric : kNumeric) {
-    if (numeric.*field == value) return numeric.element;
-  }
-  return {'V', 0};
-}
-
-/// Fills `into` from matio's separate real and imaginary parts.
-void decode_parts(const Element& element, const mat_complex_split_t& parts, const Array& into) {
-  const size_t count = into.rows() * into.cols();
-  const auto raw = [&](void* part) {
-    return std::span(static_cast<std::byte*>(part), count * element.size);
-  };
-  if (!into.complex()) return element.decode(raw(parts.Re), into);
-  const Array both(element.layout(count, 2));
-  element.decode(raw(parts.Re), both.columns(0, 1));
-  element.decode(raw(parts.Im), both.columns(1, 1));
-  std::copy_n(both.transposed().data(), into.layout().bytes(), into.data());
-}
-
-Array decode_data(const matvar_t& variable, void* data, size_t rows, size_t cols) {
-  const Element element = element_by(&NumericClass::type, variable.data_type);
-  if (!element.supported() || data == nullptr) throw Error("its numbers cannot be read");
-  Layout layout = element.layout(rows, cols);
-  layout.complex = variable.isComplex != 0;
-  Array result(layout);
-  decode_parts(element,
-               layout.complex ? *static_cast<mat_complex_split_t*>(data)
-                              : mat_complex_split_t{data, nullptr},
-               result);
-  return result;
-}
-
-/// MATLAB's sparse matrices are compressed by column.
-Array densify(const matvar_t& variable, const Layout& layout) {
-  const auto& sparse = *static_cast<const mat_sparse_t*>(variable.data);
-  const auto require = [](bool sound) {
-    if (!sound) throw Error("the sparse matrix is damaged");
-  };
-  require(sparse.njc == layout.cols + 1);
-  Array dense = Array::zeros(layout);
-  const size_t count = sparse.jc[layout.cols];
-  if (count == 0) return dense;
-  require(count <= sparse.nir && count <= sparse.ndata);
-  const Array values =
-      decode_data(variable, sparse.data, 1, count).as(Precision::f64, layout.complex);
-  for (size_t col = 0; col < layout.cols; ++col) {
-    require(sparse.jc[col] <= sparse.jc[col + 1] && sparse.jc[col + 1] <= count);
-    for (size_t k = sparse.jc[col]; k < sparse.jc[col + 1]; ++k) {
-      require(sparse.ir[k] < layout.rows);
-      for (size_t part = 0; part < layout.group(); ++part) {
-        dense.reals<double>()(sparse.ir[k] * layout.group() + part, col) +=
-            values.reals<double>()(part, k);
-      }
-    }
-  }
-  return dense;
-}
 
 /// A variable whose header has been read.
 struct Variable {
@@ -159,8 +80,7 @@ std::string other_class_name(matio_classes matlab_class) {
 Member describe(const Variable& variable, const Input& input, size_t file_size) {
   const matvar_t& header = *variable.header;
   const bool sparse = header.class_type == MAT_C_SPARSE;
-  const Element element =
-      sparse ? Element{} : element_by(&NumericClass::matlab_class, header.class_type);
+  const Element element = sparse ? Element{} : element_of(header.class_type);
   const std::vector<size_t> shape(header.dims, header.dims + (header.dims ? header.rank : 0));
   Member member;
   member.name = header.name;
@@ -197,41 +117,47 @@ std::string read_meta(const Variable& variable) {
   return text;
 }
 
-/// matio opens files by name only.
-std::shared_ptr<mat_t> open_file(Bytes& bytes) {
+std::vector<Variable> list_variables(const std::string& path, MatVersion version, size_t least) {
   const MatioCall call;
-  std::optional<TemporaryName> copy;
-  if (bytes.path().empty()) {
-    const Descriptor file = copy.emplace().create_private();
-    bytes.for_each_block([&](auto block) { file.write(block, "a copy of it to TMPDIR"); },
-                         "its copy");
-  }
-  MatFile file(Mat_Open((copy ? copy->path() : bytes.path()).c_str(), MAT_ACC_RDONLY));
+  const std::shared_ptr<mat_t> file = MatFile(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
   call.check(file != nullptr);
-  return file;
+  std::vector<Variable> variables;
+  while (MatVariable header{Mat_VarReadNextInfo(file.get())}) {
+    variables.push_back({file, std::move(header)});
+    call.forget();  // what matio cannot make of an object does not spoil the matrices beside it
+  }
+  call.check(variables.size() >= least);
+  // MATLAB keeps its own data on objects in a variable without a name.
+  std::erase_if(variables, [](const Variable& variable) {
+    return variable.header->name == nullptr || *variable.header->name == '\0';
+  });
+  for (Variable& variable : variables) {
+    const matio_classes matlab_class = variable.header->class_type;
+    if (version == MatVersion::v73 && matlab_class == MAT_C_EMPTY)
+      recover_class(path, *variable.header);
+    // Version 4 keeps a sparse matrix's shape among its entries.
+    if (version == MatVersion::v4 && matlab_class == MAT_C_SPARSE) {
+      variable.header = MatVariable(Mat_VarRead(file.get(), variable.header->name));
+      call.check(variable.header && variable.header->name != nullptr);
+    }
+  }
+  return variables;
 }
 
 }  // namespace
 
 void open_mat(const std::shared_ptr<Bytes>& bytes, Input& input) {
   const MatVersion version = mat_version(bytes->text(0, 128));
-  const size_t expected = version == MatVersion::v73 ? 0 : count_mat_variables(*bytes, version);
-  const std::shared_ptr<mat_t> file = open_file(*bytes);
-  std::vector<Variable> variables;
-  const MatioCall call;
-  while (MatVariable header{Mat_VarReadNextInfo(file.get())}) {
-    variables.push_back({file, std::move(header)});
+  const size_t least = version == MatVersion::v73 ? 0 : count_mat_variables(*bytes, version);
+  std::optional<TemporaryName> copy;  // matio opens files by name only
+  if (bytes->path().empty()) {
+    const Descriptor file = copy.emplace().create_private();
+    bytes->for_each_block([&](auto block) { file.write(block, "a copy of it to TMPDIR"); },
+                          "its copy");
   }
-  call.check(variables.size() >= expected);
-
-  for (Variable& variable : variables) {
-    // Version 4 keeps a sparse matrix's shape among its entries.
-    if (version == MatVersion::v4 && variable.header->class_type == MAT_C_SPARSE) {
-      variable.header = MatVariable(Mat_VarRead(file.get(), variable.header->name));
-      call.check(variable.header != nullptr);
-    }
+  for (const Variable& variable :
+       list_variables(copy ? copy->path() : bytes->path(), version, least)) {
     const matvar_t& header = *variable.header;
-    if (header.name == nullptr || *header.name == '\0') continue;  // MATLAB's own data on objects
     if (header.name == std::string_view(kMatMeta) && header.class_type == MAT_C_CHAR &&
         header.rank == 2) {
       input.stages = stages_from_json(read_meta(variable));

@@ -31,8 +31,10 @@ void CloseMatio::operator()(matvar_t* variable) const {
 
 MatioCall::MatioCall() : lock_(matio_mutex) {
   Mat_LogInitFunc("stela", note_complaint);
-  first_complaint.clear();
+  forget();
 }
+
+void MatioCall::forget() const { first_complaint.clear(); }
 
 void MatioCall::check(bool succeeded) const {
   if (succeeded && first_complaint.empty()) return;

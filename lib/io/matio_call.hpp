@@ -21,6 +21,8 @@ class MatioCall {
   MatioCall();
   /// Throws an Error unless `succeeded` and nothing has been logged.
   void check(bool succeeded) const;
+  /// Discards what has been logged.
+  void forget() const;
 
  private:
   std::lock_guard<std::recursive_mutex> lock_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 
@@ -37,8 +38,15 @@ class NpyStorage : public Storage {
     const size_t run = block.rows * element_.size;
     const size_t start = offset_ + left * stride + top * element_.size;
     if (run == stride) return bytes_->read(start, {into, run * block.cols});
-    for (size_t col = 0; col < block.cols; ++col) {
-      bytes_->read(start + col * stride, {into + col * run, run});
+    // Reading through a short gap costs less than another system call.
+    const size_t together = stride - run < 4096 ? divide_up(strip_bytes(), stride) : 1;
+    std::vector<std::byte> gapped(together > 1 ? together * stride : 0);
+    for (size_t col = 0; col < block.cols; col += together) {
+      const size_t count = std::min(together, block.cols - col);
+      std::byte* const target = count > 1 ? gapped.data() : into + col * run;
+      bytes_->read(start + col * stride, {target, (count - 1) * stride + run});
+      for (size_t i = 0; count > 1 && i < count; ++i)
+        std::copy_n(&gapped[i * stride], run, into + (col + i) * run);
     }
   }
 

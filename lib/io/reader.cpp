@@ -147,6 +147,10 @@ Reader::Reader(std::string name, const Array& array)
 
 bool Reader::one_dimensional() const { return storage_ && storage_->arrangement().one_dimensional; }
 
+bool Reader::contiguous() const {
+  return !storage_ || transposed_ == storage_->arrangement().row_major;
+}
+
 Reader Reader::transposed() const {
   Reader result = *this;
   result.transposed_ = !transposed_;
@@ -166,9 +170,7 @@ Array Reader::read(size_t first, size_t count) const {
     if (first > cols() || count > cols() - first) throw Error("it has too few columns");
     if (count == 0 || rows() == 0) return Array(reshaped(layout_, rows(), count));
     RangeRead range(*storage_);
-    Array result = transposed_ == storage_->arrangement().row_major
-                       ? range.columns(first, count)
-                       : range.rows_as_columns(first, count);
+    Array result = contiguous() ? range.columns(first, count) : range.rows_as_columns(first, count);
     if (checked_ && !range.finite()) throw_not_finite(result, first, transposed_);
     return result;
   });

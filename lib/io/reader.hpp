@@ -26,6 +26,8 @@ class Reader {
   size_t cols() const { return layout_.cols; }
   /// Whether the file holds a 1-D array, which reads as one column.
   bool one_dimensional() const;
+  /// Whether each column lies together in the file, which makes ranges of columns cheapest.
+  bool contiguous() const;
   bool is_vector() const { return rows() == 1 || cols() == 1; }
 
   /// The same entries with rows and columns exchanged, not conjugated. Reads nothing.

@@ -8,6 +8,7 @@
 #include "io/lines.hpp"
 #include "io/number.hpp"
 #include "io/strings.hpp"
+#include "io/text_cell.hpp"
 
 namespace stela {
 namespace {
@@ -40,8 +41,6 @@ bool could_group(std::string_view cell, size_t mark) {
 }
 
 }  // namespace
-
-bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
 
 char find_separator(std::span<const std::string_view> lines) {
   for (const std::string_view line : lines) {

@@ -13,7 +13,4 @@ char find_separator(std::span<const std::string_view> lines);
 char find_decimal_mark(std::span<const std::string_view> rows, char separator,
                        std::string_view text);
 
-/// Whether `cell` is a number with either decimal mark.
-bool is_number(std::string_view cell);
-
 }  // namespace stela

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "io/lines.hpp"
 #include "io/strings.hpp"
+#include "io/text_cell.hpp"
 #include "io/text_dialect.hpp"
 
 namespace stela {
@@ -14,32 +15,7 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-bool is_letter_of_any_script(char c) { return is_letter(c) || (c & 0x80) != 0; }
-
-bool is_digits(std::string_view cell) {
-  return !cell.empty() && std::all_of(cell.begin(), cell.end(), is_digit);
-}
-
-bool is_integer(std::string_view cell) {
-  return is_digits(cell.substr(cell.starts_with('-') ? 1 : 0));
-}
-
-bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), lowercase(cell)) != words.end();
-}
-
-/// A name, as opposed to a number, a mistyped number such as "2O", or a missing one.
-bool is_word(std::string_view cell) {
-  const auto letters = std::count_if(cell.begin(), cell.end(), is_letter_of_any_script);
-  constexpr std::string_view full_width_sign = "\xef\xbc";  // opens "１" and "．" in UTF-8
-  if (letters == 0 || is_number(cell) || cell.starts_with(full_width_sign)) return false;
-  if (is_one_of(cell, {"na", "n/a", "<na>", "null", "none"}) || cell.starts_with('#')) return false;
-  if (std::none_of(cell.begin(), cell.end(), is_digit)) return true;
-  const auto others = std::count_if(cell.begin(), cell.end(),
-                                    [](char c) { return is_letter(c) && c != 'e' && c != 'E'; });
-  const bool like_x1 = is_letter_of_any_script(cell.front()) && cell.find_first_of(".,") == npos;
-  return like_x1 || others >= 2;
-}
+bool names_index(std::string_view cell) { return is_one_of(cell, {"index", "idx", "id", "row"}); }
 
 bool is_header(const Cells& cells) {
   return std::none_of(cells.begin(), cells.end(), is_number) &&
@@ -70,7 +46,8 @@ class LayoutFinder {
     layout_.width = find_width();
     find_labels();
     refuse_decimal_commas();
-    if (header_.empty()) refuse_bare_labels();
+    refuse_bare_header();
+    refuse_bare_index();
     layout_.decimal_mark = find_decimal_mark(rows(), layout_.separator, text_);
     return layout_;
   }
@@ -86,12 +63,11 @@ class LayoutFinder {
     return counts_from(first, rows().size(), [&](size_t row) { return first_cell(row); });
   }
 
-  template <class Test>
-  bool any_cell(size_t first_row, Test test) const {
+  bool any_integer_below() const {
     Cells all;
-    for (size_t row = first_row; row < rows().size(); ++row) {
+    for (size_t row = 1; row < rows().size(); ++row) {
       split_cells(rows()[row], layout_.separator, all);
-      if (std::any_of(all.begin(), all.end(), test)) return true;
+      if (std::any_of(all.begin(), all.end(), is_integer)) return true;
     }
     return false;
   }
@@ -123,7 +99,8 @@ class LayoutFinder {
 
   /// pandas heads a frame whose columns have no names with ",0,1,2".
   bool is_numbered_header(const Cells& line, size_t row) const {
-    return line.size() > 1 && line[0].empty() && row + 1 < rows().size() &&
+    return line.size() > 1 && (line[0].empty() || names_index(line[0])) &&
+           row + 1 < rows().size() &&
            counts_from(0, line.size() - 1, [&](size_t i) { return line[i + 1]; }) &&
            (first_cell(row + 1) == "0" || is_word(first_cell(row + 1)));
   }
@@ -174,11 +151,10 @@ class LayoutFinder {
   bool has_index() const {
     if (header_.size() < 2) return false;
     if (header_.size() == layout_.width && has_index_header()) return true;
-    const bool named =
-        header_.size() == layout_.width && is_one_of(header_[0], {"index", "idx", "id", "row"});
-    const bool cornerless =
-        header_.size() + 1 == layout_.width && rows().size() > 1;  // as R writes
-    return (named || cornerless) && (rows_count_from(0) || rows_count_from(1));
+    const bool named = header_.size() == layout_.width && names_index(header_[0]);
+    const bool cornerless = header_.size() + 1 == layout_.width;  // as R writes
+    return (named || cornerless) &&
+           (rows_count_from(0) || (rows().size() > 1 && rows_count_from(1)));
   }
 
   /// Whether a column holds names or notes, and nothing like a number.
@@ -187,7 +163,7 @@ class LayoutFinder {
     for (size_t row = 0; row < rows().size(); ++row) {
       const Cells all = cells(row);
       if (col >= all.size() || all[col].empty()) continue;
-      if (!is_word(all[col]) || !is_letter_of_any_script(all[col].front())) return false;
+      if (!is_word(all[col]) || starts_like_number(all[col])) return false;
       any = true;
     }
     return any;
@@ -222,23 +198,28 @@ class LayoutFinder {
                                 excerpt(rows()[0])));
   }
 
-  /// pandas' labels 0, 1, 2... look like numbers when it writes only the header or only the index.
-  void refuse_bare_labels() const {
+  /// pandas' header 0, 1, 2... looks like numbers when it writes no index.
+  void refuse_bare_header() const {
     const size_t width = layout_.width;
-    if (first_cell(0) != "0" || rows().size() < 2) return;
-    const auto fractional = [](std::string_view cell) { return !is_integer(cell); };
     const Cells top = cells(0);
-    if (counts_from(0, width, [&](size_t i) { return top[i]; }) &&
-        (width > 2 ? any_cell(1, fractional) : !any_cell(1, is_integer))) {
-      fail(top[0],
-           "this row counts from 0, so it could be pandas' header or numbers; delete it "
-           "(header=False), or write its 0 as 0.0");
+    if (!header_.empty() || rows().size() < 2 || top.size() != width ||
+        !counts_from(0, width, [&](size_t i) { return top[i]; })) {
+      return;
     }
-    if (rows().size() > 2 && rows_count_from(0) && any_cell(0, fractional)) {
-      fail(top[0],
-           "this column counts from 0, so it could be pandas' index or numbers; delete it "
-           "(index=False), or write its 0 as 0.0");
-    }
+    const bool goes_on_counting = first_cell(1) == std::to_string(width);
+    if (width > 2 ? goes_on_counting : any_integer_below()) return;
+    fail(top[0],
+         "this row counts from 0, so it could be pandas' header or numbers; delete it "
+         "(header=False), or write its 0 as 0.0");
+  }
+
+  /// And so does its index, without a header or under a name of its own.
+  void refuse_bare_index() const {
+    const bool skipped = !layout_.labels.empty() && layout_.labels.front() == 0;
+    if (skipped || layout_.width < 2 || rows().size() < 3 || !rows_count_from(0)) return;
+    fail(rows()[0],
+         "this column counts from 0, so it could be pandas' index or numbers; delete it "
+         "(index=False), or write its 0 as 0.0");
   }
 
   std::string_view text_;

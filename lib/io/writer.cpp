@@ -33,7 +33,9 @@ void Writer::append(const Array& columns) {
 }
 
 void Writer::append(const Reader& columns) {
-  const size_t block = columns.rows() == 0 ? columns.cols() : block_columns(columns.layout());
+  size_t block = columns.rows() == 0 ? columns.cols() : block_columns(columns.layout());
+  // Each block of a few long columns that lie across the file takes a pass over all of it.
+  if (!columns.contiguous() && block < 1024) block *= 16;
   for (size_t first = 0; first < columns.cols(); first += block) {
     append(columns.read(first, std::min(block, columns.cols() - first)));
   }

@@ -161,6 +161,8 @@ for path in "b.npz", "packed.mat":
     flipped = bytearray(open(path, "rb").read())
     flipped[50000] ^= 1
     assert b"damaged" in convert(input=flipped).stderr, path'
+  py 'mat = bytearray(open("b.mat", "rb").read()); mat[160] += 1; open("taller.mat", "wb").write(mat)'
+  fails 1 "claims to be 31×400" stela convert taller.mat -o out.npy
   cat b.npy b.npy >twice.npy
   fails 1 "exactly one array" stela convert twice.npy -o out.npy
 }

@@ -1,5 +1,6 @@
 #include <rapidcheck.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -119,9 +120,12 @@ TEST_CASE("files: a bundle keeps its stages") {
 TEST_CASE("files: the stored samples still open") {
   const std::string samples = STELA_SOURCE_DIR "/data/samples/";
   const std::string expected = bytes_of(open_input(samples + "matrix.csv").matrix().read());
-  for (const char* name : {"matrix.npy", "bundle.npz:A", "bundle.mat:A"}) {
+  for (const char* name : {"matrix.npy", "bundle.npz:A", "bundle.mat:A", "hdf5.mat:A"}) {
     CHECK(bytes_of(open_input(samples + name).matrix().read()) == expected);
   }
+  const std::array parts{1.0F, 2.0F, 3.0F, -4.0F};
+  CHECK(bytes_of(open_input(samples + "hdf5.mat:z").matrix().read()) ==
+        bytes_of(Array::borrow({2, 1, true, Precision::f32}, parts.data())));
   for (const char* name : {"bundle.npz", "bundle.mat"}) {
     CHECK(to_text(open_input(samples + name).stages.at(0).get("tool")) == "convert");
   }

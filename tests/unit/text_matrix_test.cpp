@@ -78,7 +78,7 @@ TEST_CASE("text: titles, headers and labels are not numbers") {
 TEST_CASE("text: numbers that resemble labels are kept") {
   CHECK(rows_of("0,1,2\n3,4,5\n") == Rows{{0, 1, 2}, {3, 4, 5}});
   CHECK(rows_of("0\n0\n1.5\n") == Rows{{0}, {0}, {1.5}});
-  CHECK(rows_of("t,x\n0,1.5\n1,2.5\n2,3.5\n") == Rows{{0, 1.5}, {1, 2.5}, {2, 3.5}});
+  CHECK(rows_of("t,x\n0.0,1.5\n1,2.5\n2,3.5\n") == Rows{{0, 1.5}, {1, 2.5}, {2, 3.5}});
   CHECK(rows_of("True,False\nFALSE,TRUE\n") == Rows{{1, 0}, {0, 1}});
 }
 
@@ -123,6 +123,8 @@ TEST_CASE("text: what can be read in two ways is refused") {
       {"0,05\n1,5\n", "decimal comma"},
       {"b\n1,5\n2,25\n", "decimal comma"},
       {"0,1,2\n0.5,1.5,2.5\n", "pandas' header"},
+      {"0,1,2\n7,-1,4\n", "pandas' header"},
+      {"sample,a\n0,5\n1,6\n2,7\n", "pandas' index"},
       {"0\n0.5\n1.5\n", "pandas' header"},
       {"0,0.5\n1,1.5\n2,2.5\n", "pandas' index"},
   });
