@@ -16,8 +16,7 @@ constexpr double kDamping = 0.85;
 constexpr double kFirstLoad = 0.3;
 constexpr double kOpenSnr = 1e2;
 constexpr double kNoiselessSnr = 1e4;
-/// Until x is known, the noise may fall by this factor per iteration. A faster fall ends in a dense
-/// x that fits the noise.
+/// The noise may fall by this factor per iteration. A faster fall ends in a dense x that fits it.
 constexpr double kNoiseFall = 0.5;
 
 /// It has settled when a step's square is this share of the error that it expects.
@@ -67,9 +66,7 @@ void VampEstimate<T>::fit_measurements(std::span<T> z, std::span<T> out) {
 
   // This has the fixed point of the EM update, and gets there in far fewer steps.
   const double learnt = (sums.misfit + outside_) / (rows_ - rank_ + sums.unexplained);
-  if (is_sure()) {
-    noise_ = std::max(learnt, least_variance_);
-  } else if (attitude_ == Attitude::open) {
+  if (attitude_ == Attitude::open || is_sure()) {
     noise_ = std::max({learnt, kNoiseFall * noise_, least_variance_});
   }
 }

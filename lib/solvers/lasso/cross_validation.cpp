@@ -9,8 +9,7 @@
 namespace stela::lasso {
 namespace {
 
-constexpr double kFolds = 10;
-constexpr double kFoldLambda = 1;
+constexpr size_t kFolds = 10;
 constexpr double kFewestRows = 4;
 
 template <class T>
@@ -37,11 +36,9 @@ class PredictionError final : public Criterion {
 
   std::vector<Rating> rate(const Lambdas& lambdas) override {
     Matrix<double> errors(drivers_.size(), lambdas.size());
-    Lambdas scaled = lambdas;
-    for (double& lambda : scaled) lambda *= kFoldLambda;
     parallel_for(drivers_.size(), [&](size_t k) {
       const Folds::Fold& fold = folds_.all()[k];
-      drivers_[k].solve(scaled, kSearchStopping);
+      drivers_[k].solve(lambdas, kSearchStopping);
       std::vector<double> predicted(fold.held.rows());
       for (const Signal& signal : drivers_[k].signals()) {
         if (std::isnan(lambdas[signal.slot])) continue;
@@ -96,7 +93,7 @@ Folds::Folds(View<const double> a, Domain domain, std::span<const double> weight
       order_(Random(0, Stream::folds).sample(a.rows / group_, a.rows / group_)),
       a_(lay_out(a)) {
   const size_t rows = order_.size();
-  const size_t count = std::min<size_t>(kFolds, rows);
+  const size_t count = std::min(kFolds, rows);
   for (size_t k = 0; k < count; ++k) {
     const size_t first = k * rows / count;
     const size_t end = (k + 1) * rows / count;

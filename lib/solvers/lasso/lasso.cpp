@@ -134,11 +134,10 @@ class LassoMethod final : public Method {
   /// zero. So it goes there along a rough path.
   void solve_for_found(Driver& driver, const Tile& tile, const Lambdas& lambdas) const {
     constexpr double kRatio = 0.2;
-    constexpr double kRough = 0.05;
     const Observer observer = tile.observer();
     if (is_first_order() && !options_.iterations && tile.start().cols == 0) {
       const Stopping rough{
-          .tol = 1, .relative_tol = kRough, .max_iterations = stopping_.max_iterations};
+          .tol = 1, .relative_tol = 0.05, .max_iterations = stopping_.max_iterations};
       Lambdas stages = largest_lambdas(driver, tile);
       while (!std::ranges::all_of(stages, [](double stage) { return std::isnan(stage); })) {
         for (size_t slot = 0; slot < stages.size(); ++slot) {

@@ -8,33 +8,36 @@ namespace stela::lasso {
 namespace {
 
 constexpr double kGridRatio = 0.5;
-constexpr double kRise = 0.5;
-constexpr double kBlowUp = 2;
-constexpr double kLeastGain = 0.01;
-constexpr double kPatience = 1;
-constexpr double kDepth = 1e-6;  // of the grid, where all columns count alike
+/// The end of the grid as a share of λmax, where all columns count alike.
+constexpr double kDepth = 1e-6;
+
+/// A smaller λ is better only if it lowers the score by this share. The score of a λ that is too
+/// small can look as good as the best, while x is far worse and slow to compute.
+constexpr double kLeastExactGain = 0.01;
+constexpr double kLeastEstimatedGain = 0.03;
 
 /// One signal's scores at λmax, kGridRatio·λmax, ...
 class Walk {
  public:
-  /// A rise by the factor `clear_rise` is more than noise.
-  explicit Walk(double clear_rise) : clear_rise_(clear_rise) {}
+  Walk(bool exact, size_t rows)
+      : least_gain_(exact ? kLeastExactGain : kLeastEstimatedGain),
+        clear_rise_(exact ? 0 : 1 + 0.5 / std::sqrt(static_cast<double>(rows))) {}
 
   /// The score may rest on a plateau, or rise for a while, before it falls further. That happens
   /// while the support is small, and steps are cheap then, so a miss counts by the crowding.
   void add(const Rating& rating) {
     scores_.push_back(rating.score);
-    if (scores_.size() == 1 || rating.score < (1 - kLeastGain) * best_score()) {
+    if (scores_.size() == 1 || rating.score < (1 - least_gain_) * best_score()) {
       best_ = scores_.size() - 1;
       doubt_ = 0;
-    } else if (rating.score > kBlowUp * best_score()) {
-      doubt_ += std::max(0.5, 2 * rating.crowding);
-    } else {
-      doubt_ += rating.score > clear_rise_ * best_score() ? 2 * rating.crowding : rating.crowding;
+      return;
     }
+    const double weight = rating.score > clear_rise_ * best_score() ? 4 : 2;
+    doubt_ += weight * rating.crowding * rating.crowding;
+    if (rating.score > 2 * best_score()) doubt_ += 0.3;
   }
 
-  bool has_turned() const { return doubt_ >= kPatience; }
+  bool has_turned() const { return doubt_ >= 1; }
 
   double best_point() const { return static_cast<double>(best_); }
   double best_score() const { return scores_[best_]; }
@@ -49,7 +52,8 @@ class Walk {
   }
 
  private:
-  double clear_rise_;
+  double least_gain_;
+  double clear_rise_;  // a factor on the score that is more than its noise
   std::vector<double> scores_;
   size_t best_ = 0;
   double doubt_ = 0;
@@ -82,8 +86,7 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
   const auto at = [&](size_t slot, double point) {
     return largest[slot] * std::pow(kGridRatio, point);
   };
-  std::vector<Walk> walks(
-      count, Walk((criterion.is_exact() ? 0 : 1 + kRise / std::sqrt(problem.a.rows()))));
+  std::vector<Walk> walks(count, Walk(criterion.is_exact(), problem.a.rows()));
   Lambdas lambdas(count);
   const double points = grid_points(problem);
   for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {

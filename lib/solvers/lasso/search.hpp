@@ -29,8 +29,7 @@ class Criterion {
 };
 
 /// Enough to compare one λ with the next.
-constexpr double kSearchTol = 0.02;
-inline const Stopping kSearchStopping{.tol = 1, .relative_tol = kSearchTol, .max_iterations = 2000};
+inline const Stopping kSearchStopping{.tol = 1, .relative_tol = 0.02, .max_iterations = 2000};
 
 /// Each signal's best λ: it walks down a geometric grid from `largest` until the score has clearly
 /// turned upwards, and interpolates around the lowest.

@@ -17,12 +17,9 @@ constexpr double kStage = 0.25;
 constexpr double kRoughAccuracy = 0.1;
 /// A column whose correlation is this near its penalty joins too, as it may soon be needed.
 constexpr double kNearMiss = 0.95;
-constexpr double kFewestNewcomers = 24;
-constexpr double kOver = 0.45;
-constexpr double kGrow = 0.75;
-constexpr double kSweeps = 20;
-constexpr double kSweepsPer = 0.1;
-constexpr double kTighten = 0.02;
+constexpr size_t kFewestNewcomers = 24;
+/// On so few members, the exact solution costs next to nothing.
+constexpr size_t kFewMembers = 32;
 
 constexpr double kUnstarted = std::numeric_limits<double>::infinity();
 
@@ -47,21 +44,8 @@ class WorkingSet {
     if (sub_.size() > 2 * nonzero.size() + 3 * kFewestNewcomers) forget_members();
     admit(nonzero);
     const double excess =
-        admit_violators(signal, std::max<size_t>(kFewestNewcomers, kGrow * nonzero.size()));
-
-    // A violation by the fraction ε of the penalty leaves a gap of about ε times the objective.
-    // While columns are still joining, that accuracy would be wasted.
-    const double needed = signal.target_gap / signal.objective / 2;
-    const double accuracy = stage_ > signal.lambda
-                                ? kRoughAccuracy
-                                : std::max(needed, kTighten * std::min(excess, 1.0));
-    sub_.load(signal, stage_, accuracy);
-    if (ill_conditioned_) {
-      newton_.solve(sub_);
-    } else {
-      ill_conditioned_ = !descend();
-    }
-    sub_.store(signal);
+        admit_violators(signal, std::max(kFewestNewcomers, nonzero.size() * 3 / 4));
+    solve_members(signal, excess);
   }
 
   /// At a tiny λ, the solution for a larger one passes the certificate, though x is further off.
@@ -117,13 +101,33 @@ class WorkingSet {
     return excess;
   }
 
+  void solve_members(Signal& signal, double excess) {
+    // A violation by the fraction ε of the penalty leaves a gap of about ε times the objective.
+    // While columns are still joining, that accuracy would be wasted.
+    const double needed = signal.target_gap / signal.objective / 2;
+    const bool last_stage = stage_ == signal.lambda;
+    const bool exact = last_stage && needed < 1e-3 && sub_.size() <= kFewMembers;
+    const double accuracy =
+        last_stage ? std::max(needed, std::min(excess, 1.0) / 50) : kRoughAccuracy;
+    sub_.load(signal, stage_, exact ? 0 : accuracy);
+    if (exact || ill_conditioned_) {
+      newton_.solve(sub_);
+    } else {
+      newton_.clear();
+      ill_conditioned_ = !descend();
+    }
+    sub_.store(signal);
+  }
+
   /// False if it has not converged in about the time that a factorisation takes.
   bool descend() {
-    const double overshoot = kOver * std::min(1.0, static_cast<double>(sub_.columns.size()) /
-                                                       static_cast<double>(problem_.a.rows()));
-    const size_t sweeps = kSweeps + sub_.columns.size() * kSweepsPer;
-    return descent_.run(sub_.gram, sub_.coordinates, {problem_.domain, sweeps, overshoot},
-                        sub_.correlation, sub_.x);
+    // Columns overlap more as their number nears that of the rows, and over-relaxation pays more.
+    const double crowding =
+        static_cast<double>(sub_.columns.size()) / static_cast<double>(problem_.a.rows());
+    const CoordinateDescent::Plan plan{.domain = problem_.domain,
+                                       .most_sweeps = 20 + sub_.columns.size() / 10,
+                                       .overshoot = 0.45 * std::min(crowding, 1.0)};
+    return descent_.run(sub_.gram, sub_.coordinates, plan, sub_.correlation, sub_.x);
   }
 
   const Problem& problem_;
