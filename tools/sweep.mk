@@ -85,12 +85,18 @@ sweep.generate = $(STELA) gen-data $(sweep.dict) --snr=$(SNR) --seed $(SEED) $(D
 sweep.solve_flags = $(SOLVE_FLAGS) $($(METHOD).solve)
 sweep.lambda = $(if $(filter $(sweep.method),$(sweep.lasso_solvers)), \
   $(if $(filter --lambda% --noise%,$(sweep.solve_flags)),,--lambda oracle))
+# OMP gets the expected number of nonzeros. N is the length of a signal, whatever DICT holds.
+sweep.atoms = $(if $(filter omp,$(sweep.method)), \
+  $(if $(filter --nonzeros% --noise%,$(sweep.solve_flags)),, \
+    --nonzeros $$($(STELA) gen-data $(sweep.dict) --count 1 | $(STELA) convert --to txt -- -:x | \
+      awk 'END { n = int(NR * $(SPARSITY) + 0.5); print n ? n : 1 }')))
 sweep.score = --format csv $(sweep.label) $(EVAL_FLAGS) -o $(sweep.row)
 
 # Exit status 3 is a result too: the table counts the signals that missed the tolerance.
 sweep.our_method = $(sweep.generate) | \
   { $(STELA) solve $(if $(sweep.model),--model $(sweep.model),--method $(sweep.method)) \
-    $(sweep.lambda) $(sweep.solve_flags) || [ $$? = 3 ]; } | $(STELA) eval $(sweep.score)
+    $(sweep.lambda) $(sweep.atoms) $(sweep.solve_flags) || [ $$? = 3 ]; } | \
+  $(STELA) eval $(sweep.score)
 sweep.own_method = tmp=$(sweep.row).tmp; rm -rf $$tmp; mkdir $$tmp; trap 'rm -rf $$tmp' EXIT; \
   $(sweep.generate) -o $$tmp/problem.npz; \
   $($(METHOD).command) $$tmp/problem.npz $$tmp/estimate.npy; \

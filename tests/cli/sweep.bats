@@ -84,6 +84,13 @@ END
   [[ $(sort -n load | tail -1) == [12] ]]
 }
 
+@test "solvers that need a setting get one" {
+  makefile 'METHODS = omp four lasso' 'SNRS = 20' 'four.method = omp' 'four.solve = --nonzeros 4'
+  make
+  [[ $(column lambda <results.csv | xargs) == oracle ]]
+  [[ $(column nmse_db <results.csv | uniq | wc -l) == 2 ]]
+}
+
 @test "signals that miss the tolerance are counted, not fatal" {
   makefile 'METHODS = fista' 'SNRS = 20' 'fista.solve = --lambda 0.001 --max-iterations 1'
   make

@@ -1,4 +1,5 @@
-"""EM-VAMP in NumPy, with the updates and the stopping rule of stela's, for unit columns."""
+"""EM-VAMP in NumPy, with the updates and the stopping rule of stela's, for unit columns.
+It is spared the second try that stela gives a hard signal."""
 
 from argparse import Namespace
 
