@@ -22,11 +22,15 @@ std::string folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-/// The file that `path` leads to, which need not exist. Empty for /dev/stdout and its like: they
-/// stand for a descriptor, whose file is not ours to replace.
-std::string follow_links(fs::path path) {
-  for (std::error_code ignored; fs::is_symlink(path, ignored);) {
-    if (fs::canonical(folder_of(path), ignored).string().starts_with("/proc/")) return {};
+/// Whether `path` is where /dev/stdout and its like lead: a descriptor, not a file to replace.
+bool is_own_descriptor(const fs::path& path) {
+  std::error_code ignored;
+  return fs::equivalent(folder_of(path), "/proc/self/fd", ignored) && fs::is_symlink(path, ignored);
+}
+
+/// What `path` leads to, which need not exist.
+fs::path follow_links(fs::path path) {
+  for (std::error_code ignored; fs::is_symlink(path, ignored) && !is_own_descriptor(path);) {
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
@@ -54,14 +58,17 @@ Output::Output(const std::string& path, const std::vector<std::string>& inputs) 
     }
   }
 
-  if (!standard && (regular || !exists)) target_ = follow_links(path);
-  if (target_.empty()) {
-    file_ = Descriptor(standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const fs::path target = standard ? "" : follow_links(path);
+  const bool inherited = standard || is_own_descriptor(target);
+  if (inherited || (exists && !regular)) {
+    file_ = Descriptor(inherited ? fcntl(standard ? STDOUT_FILENO : std::stoi(target.filename()),
+                                         F_DUPFD_CLOEXEC, 0)
+                                 : open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!file_) throw_system_error("write", name_);
     file_.widen_pipe();
     return;
   }
+  target_ = target;
   if (exists && access(target_.c_str(), W_OK) != 0) throw_system_error("write", name_);
   open_temporary();
   if (exists) fchmod(file_.number(), status.st_mode & 0777);

@@ -82,6 +82,24 @@ std::string table_text(const Cells& names, const std::vector<Record>& rows) {
   return side_by_side(columns);
 }
 
+/// A table too wide for a terminal gives first, as a list, the fields that all its rows share.
+std::string rows_text(const Cells& names, const std::vector<Record>& rows) {
+  constexpr size_t widest = 100;
+  if (rows.size() == 1) return list_text(rows.front());
+  std::string table = table_text(names, rows);
+  if (table.find('\n') <= widest) return table;
+  Record shared;
+  Cells differing;
+  for (const std::string& name : names) {
+    const Value first = cell_value(rows.front(), name);
+    const auto same = [&](const Record& row) { return cell_value(row, name) == first; };
+    std::all_of(rows.begin(), rows.end(), same) ? shared.set(name, first)
+                                                : differing.push_back(name);
+  }
+  const std::string list = list_text(shared);
+  return list.empty() || differing.empty() ? table : list + "\n" + table_text(differing, rows);
+}
+
 }  // namespace
 
 TableFormat table_format(const std::string& name, const std::string& path) {
@@ -114,9 +132,7 @@ void TableWriter::append(const Record& row) {
 }
 
 void TableWriter::finish() {
-  if (!held_.empty()) {
-    buffer_ = held_.size() == 1 ? list_text(held_.front()) : table_text(columns_, held_);
-  }
+  if (!held_.empty()) buffer_ = rows_text(columns_, held_);
   held_.clear();
   output_.write(std::exchange(buffer_, {}));
 }

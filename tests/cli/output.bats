@@ -64,9 +64,12 @@ start_waiting() {
   mkfifo pipe.csv
   stela convert b.txt -o pipe.csv &
   [[ $(cat pipe.csv) == $'1.0\n2.0' && -p pipe.csv ]]
-  echo first >log
-  stela convert b.txt --to csv -o /dev/stdout >>log
-  [[ $(cat log) == $'first\n1.0\n2.0' ]]
+  {
+    echo first
+    stela convert b.txt --to csv -o /dev/stdout
+    echo last
+  } >log
+  [[ $(cat log) == $'first\n1.0\n2.0\nlast' ]]
 }
 
 @test "a closed pipe ends the tool quietly" {

@@ -42,6 +42,12 @@ TEST_CASE("tables: each format shows infinity and missing values") {
   CHECK(written({rows[0]}, TableFormat::text) == "name  λ\nsnr   inf\nn     1\n");
 }
 
+TEST_CASE("tables: wide text lists the shared fields once") {
+  const std::string file(120, 'f');
+  const std::vector<Record> rows{{{"file", file}, {"n", 1.0}}, {{"file", file}, {"n", 2.0}}};
+  CHECK(written(rows, TableFormat::text) == "file  " + file + "\n\nn\n1\n2\n");
+}
+
 TEST_CASE("tables: a user's text stays text, and reads back") {
   CHECK(csv_line({"=1+1", "-5", -5.0, "a,\"b\""}) == "'=1+1,-5,-5,\"a,\"\"b\"\"\"\n");
   for (const char* label : {"=cmd|x", "@a", "'=b", "'c", "two\nlines", " padded ", "007", "a;b"}) {
