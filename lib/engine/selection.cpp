@@ -29,12 +29,6 @@ struct Rule {
 
   double trusted_count() const { return std::ceil(trusted * coefficients); }
 
-  /// Eq. (12), for a coefficient with `larger` others above it.
-  double hard(double modulus, double larger) const {
-    if (modulus <= threshold) return 0;
-    return larger < trusted_count() ? modulus : modulus - threshold;
-  }
-
   /// Eq. (13) and (14), with the ramp in place of sgn(S(z)).
   Shrunk smooth(double modulus, double larger) const {
     const double tau = smoothing.tau;
@@ -57,48 +51,44 @@ struct Rule {
   }
 };
 
-/// The moduli of one signal's gathered coefficients, and how many are larger than each.
+/// For each gathered real, its coefficient's modulus and how many reals have a larger one.
 template <class T>
-class Ranking {
- public:
-  static const Ranking& of(std::span<const T> values, size_t group, bool ranked) {
-    thread_local Ranking ranking;
-    ranking.storage_.reshape(values.size(), 2);
-    ranking.per_real_ = ranked ? 1.0 / static_cast<double>(group) : 0;
-    Vectors<T>::moduli(values, group, ranking.storage_.column(0));
-    if (ranked) Vectors<T>::count_larger(ranking.storage_.column(0), ranking.storage_.column(1));
-    return ranking;
+struct Ranking {
+  /// The storage is the calling thread's. Ranks are left at zero if the rule ignores them.
+  Ranking(const Rule& rule, std::span<const T> values, size_t group) {
+    thread_local Matrix<T> storage;
+    storage.reshape(values.size(), 2);
+    moduli = storage.column(0);
+    larger = storage.column(1);
+    Vectors<T>::moduli(values, group, moduli);
+    if (rule.smoothing.tau > 0 ||
+        (rule.trusted > 0 &&
+         static_cast<double>(values.size()) > rule.trusted_count() * static_cast<double>(group))) {
+      Vectors<T>::count_larger(moduli, larger);
+    } else {
+      std::fill_n(larger.data(), padded<T>(larger.size()), 0);
+    }
   }
 
-  double modulus(size_t i) const { return storage_(i, 0); }
-  double larger(size_t i) const { return per_real_ > 0 ? per_real_ * storage_(i, 1) : 0; }
-
- private:
-  Matrix<T> storage_;
-  double per_real_ = 0;
+  std::span<T> moduli;
+  std::span<T> larger;
 };
 
 template <class T>
 void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size_t signal) {
   const size_t group = z.tape().settings().group;
+  const auto reals = static_cast<double>(group);
   SparseColumns<T>& entries = result.entries<T>();
   entries.gather(signal, column<T>(z, signal), static_cast<T>(rule.cut()), group);
   const std::span<T> values = entries.values(signal);
-  const bool smoothed = rule.smoothing.tau > 0 || rule.smoothing.ramp > 0;
-  const bool all_trusted = !smoothed && static_cast<double>(values.size()) <=
-                                            rule.trusted_count() * static_cast<double>(group);
-  if (!all_trusted) {
-    const auto& ranking = Ranking<T>::of(values, group, rule.trusted > 0 || rule.smoothing.tau > 0);
-    const auto scale_by = [&](auto shrunk) {
-      for (size_t i = 0; i < values.size(); ++i) {
-        const double modulus = ranking.modulus(i);
-        values[i] = static_cast<T>(values[i] / modulus * shrunk(modulus, ranking.larger(i)));
-      }
-    };
-    if (smoothed && !rule.smoothing.hard_forward) {
-      scale_by([&](double modulus, double larger) { return rule.smooth(modulus, larger).modulus; });
-    } else {
-      scale_by([&](double modulus, double larger) { return rule.hard(modulus, larger); });
+  const Ranking<T> ranking(rule, values, group);
+  if (rule.smoothing.hard_forward || (rule.smoothing.tau == 0 && rule.smoothing.ramp == 0)) {
+    Vectors<T>::shrink_untrusted(ranking.moduli, ranking.larger, static_cast<T>(rule.threshold),
+                                 static_cast<T>(rule.trusted_count() * reals), values);
+  } else {
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] *= static_cast<T>(
+          rule.smooth(ranking.moduli[i], ranking.larger[i] / reals).modulus / ranking.moduli[i]);
     }
   }
   const auto indices = entries.indices(signal);
@@ -116,13 +106,14 @@ std::pair<double, double> select_signal_adjoint(const Rule& rule, const Tensor& 
   entries.gather(0, column<T>(z, signal), static_cast<T>(rule.cut()), group);
   const auto indices = entries.indices(0);
   const std::span<const T> values = entries.values(0);
-  const auto& ranking = Ranking<T>::of(values, group, rule.trusted > 0 || rule.smoothing.tau > 0);
+  const Ranking<T> ranking(rule, values, group);
   const std::span<T> from = column<T>(result.adjoint(), signal);
   const std::span<T> to = column<T>(started_adjoint(z), signal);
   std::pair<double, double> adjoints;
   for (size_t first = 0; first < values.size(); first += group) {
-    const double inverse = 1 / ranking.modulus(first);
-    const Shrunk shrunk = rule.smooth(ranking.modulus(first), ranking.larger(first));
+    const double inverse = 1.0 / ranking.moduli[first];
+    const Shrunk shrunk =
+        rule.smooth(ranking.moduli[first], ranking.larger[first] / static_cast<double>(group));
     // Along the coefficient the modulus changes; across it, in the complex plane, the phase.
     double along = 0;
     for (size_t i = first; i < first + group; ++i)

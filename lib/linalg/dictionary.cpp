@@ -21,13 +21,11 @@ struct Dictionary::State {
   Lazy<Matrix<double>> embedding;
   Lazy<std::vector<double>> norms;
   Lazy<Dictionary> normalized;
-  Lazy<Matrix<double>> gram;
   Lazy<Array> pinv;
   Lazy<Svd> svd;
   Lazy<double> spectral_norm;
   Lazy<double> coherence;
   std::tuple<Lazy<PackedMatrix<float>>, Lazy<PackedMatrix<double>>> forward;
-  std::tuple<Lazy<PackedMatrix<float>>, Lazy<PackedMatrix<double>>> adjoint;
 };
 
 Dictionary::Dictionary(Array a, bool complex_signals) : state_(std::make_shared<State>()) {
@@ -74,11 +72,6 @@ const Dictionary& Dictionary::normalized() const {
   });
 }
 
-const Matrix<double>& Dictionary::gram() const {
-  return state_->gram.get(
-      [&] { return embed(product(adjoint_of(entries()), entries()), group()); });
-}
-
 const Array& Dictionary::pinv() const {
   return state_->pinv.get([&] { return pseudoinverse(entries(), state_->cutoff); });
 }
@@ -113,16 +106,7 @@ const PackedMatrix<T>& Dictionary::forward() const {
   });
 }
 
-template <class T>
-const PackedMatrix<T>& Dictionary::adjoint() const {
-  return std::get<Lazy<PackedMatrix<T>>>(state_->adjoint).get([&] {
-    return PackedMatrix<T>(matrix(), Transpose::yes);
-  });
-}
-
 template const PackedMatrix<float>& Dictionary::forward() const;
 template const PackedMatrix<double>& Dictionary::forward() const;
-template const PackedMatrix<float>& Dictionary::adjoint() const;
-template const PackedMatrix<double>& Dictionary::adjoint() const;
 
 }  // namespace stela

@@ -45,8 +45,6 @@ class Dictionary {
   /// A with unit columns. Zero columns stay zero.
   const Dictionary& normalized() const;
 
-  /// AᵀA.
-  const Matrix<double>& gram() const;
   /// The true pseudoinverse, with a rank cut-off that follows the precision of array().
   const Array& pinv() const;
   /// The SVD cut at that rank: plain and computed anew, or embedded and kept.
@@ -59,8 +57,6 @@ class Dictionary {
 
   template <class T>
   const PackedMatrix<T>& forward() const;
-  template <class T>
-  const PackedMatrix<T>& adjoint() const;
 
  private:
   struct State;

@@ -116,6 +116,17 @@ void count_larger(const T* x, std::span<T> out) {
 }
 
 template <class T>
+void shrink_untrusted(const T* moduli, const T* larger, T threshold, T trusted, std::span<T> x) {
+  const Tag<T> d;
+  store_each(x, [=](size_t i) HWY_ATTR {
+    const auto value = at(x.data(), i);
+    const auto shrunk = hn::NegMulAdd(hn::Set(d, threshold), hn::Div(value, at(moduli, i)), value);
+    const auto kept = hn::IfThenElse(hn::Lt(at(larger, i), hn::Set(d, trusted)), value, shrunk);
+    return hn::IfThenElseZero(hn::Gt(at(moduli, i), hn::Set(d, threshold)), kept);
+  });
+}
+
+template <class T>
 typename Vectors<T>::Parabola parabola(const T* x, const T* gradient_x, const T* y,
                                        const T* gradient_y, size_t count) {
   auto slope = hn::Zero(Tag<T>());
@@ -177,6 +188,11 @@ void Vectors<T>::moduli(In x, size_t group, Out out) {
 template <class T>
 void Vectors<T>::count_larger(In x, Out out) {
   STELA_DISPATCH(count_larger<T>)(x.data(), out);
+}
+
+template <class T>
+void Vectors<T>::shrink_untrusted(In moduli, In larger, T threshold, T trusted, Out x) {
+  STELA_DISPATCH(shrink_untrusted<T>)(moduli.data(), larger.data(), threshold, trusted, x);
 }
 
 template <class T>

@@ -30,6 +30,11 @@ struct Vectors {
   /// For each entry, how many entries of x are larger. `out` is not x.
   static void count_larger(In x, Out out);
 
+  /// Hard support selection, given moduli(x) and count_larger() of those: a coefficient becomes
+  /// zero up to `threshold`, stays if fewer than `trusted` reals are larger, and else shrinks by
+  /// it.
+  static void shrink_untrusted(In moduli, In larger, T threshold, T trusted, Out x);
+
   /// A quadratic along the line from x to y, given its gradients at both.
   struct Parabola {
     T slope;      ///< (y − x)·gradient_x

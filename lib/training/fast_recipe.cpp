@@ -4,10 +4,6 @@
 #include "training/recipes.hpp"
 #include "training/start.hpp"
 
-static double K(const char* n, double d) {
-  auto e = getenv(n);
-  return e ? atof(e) : d;
-}
 namespace stela {
 namespace {
 
@@ -29,12 +25,12 @@ class Effort {
   double factor_;
 };
 
-Rates by_factors(double rate) { return {.numbers = rate, .logarithmic = true}; }
+Rates relative(double rate) { return {.numbers = rate, .relative = true, .directions = rate}; }
 
 /// For networks with a few constants: search, backpropagate, then polish the hard network.
 void tune_constants(Plan& plan, const TrainOptions& options, const Effort& effort) {
-  const size_t descent_steps = K("DS", 200);
-  const size_t polish_steps = K("PS", 120);
+  const size_t descent_steps = 200;
+  const size_t polish_steps = 120;
   const size_t total = descent_steps + 2 * polish_steps;
   StepBudget budget(total, options.steps.value_or(total));
   plan.validation_size = effort(8192);
@@ -44,7 +40,7 @@ void tune_constants(Plan& plan, const TrainOptions& options, const Effort& effor
                   .depth = options.layers,
                   .steps = budget.take(descent_steps),
                   .batch = effort(96),
-                  .rates = by_factors(0.025),
+                  .rates = relative(0.025),
                   .smoothing = {},
                   .final_rate = 0.1,
                   .robust = true,
@@ -60,7 +56,7 @@ void tune_constants(Plan& plan, const TrainOptions& options, const Effort& effor
   descent.name = "polish";
   descent.smoothing = {};
   descent.rates.constants = 0.5;
-  for (const double rate : {K("P1", 0.02), K("P2", 0.01)}) {
+  for (const double rate : {0.02, 0.01}) {
     descent.steps = budget.take(polish_steps);
     descent.rates.numbers = rate;
     plan.stages.push_back(descent_stage(descent, options));
@@ -76,7 +72,7 @@ Stage extension_stage(size_t depth) {
               if (parameter.role == Role::support || parameter.role == Role::trust) continue;
               for (size_t layer = depth; layer < session.layers(); ++layer) {
                 if (!parameter.is_matrix()) {
-                  const double decay = parameter.role == Role::threshold ? K("DEC", 0.8) : 1;
+                  const double decay = parameter.role == Role::threshold ? 0.8 : 1;
                   number(parameters, parameter, layer) =
                       decay * number(parameters, parameter, depth - 1);
                 } else if (const std::string name = array_name(parameters, parameter, layer);
@@ -90,56 +86,50 @@ Stage extension_stage(size_t depth) {
           }};
 }
 
-/// For networks with a threshold in each layer: add the layers one by one, tune them together,
-/// and then free the entries of the matrices.
+/// For networks with a threshold in each layer: add the layers one by one, then tune them together
+/// with the entries of any matrices set free.
 void grow_layers(Plan& plan, const TrainOptions& options, const Effort& effort) {
   const Network& network = find_network(options.method);
-  const size_t layer_steps = K("LS", 60);
-  const size_t joint_steps = K("JS", 400);
-  const size_t free_steps = network.has_matrices() ? K("FS", 600) : 0;
-  const size_t total = options.layers * layer_steps + 2 * joint_steps + free_steps;
+  const size_t layer_steps = 80;
+  const size_t joint_steps = 500;
+  const size_t final_steps = 400;
+  const size_t total = options.layers * layer_steps + 2 * joint_steps + final_steps;
   StepBudget budget(total, options.steps.value_or(total));
-  plan.validation_size = effort(2048);
+  plan.validation_size = effort(4096);
 
-  const Smoothing smoothing{.tau = network.find(Role::trust) ? K("TAU", 0.004) : 0,
-                            .ramp = K("W", 0.2),
-                            .hard_forward = K("HARD", 1) > 0};
+  const Smoothing smoothing{
+      .tau = network.find(Role::trust) ? 0.004 : 0, .ramp = 0.2, .hard_forward = true};
   Descent descent{.name = {},
                   .depth = 0,
                   .steps = 0,
-                  .batch = effort(K("B", 96)),
-                  .rates = by_factors(K("LR", 0.05)),
+                  .batch = effort(96),
+                  .rates = relative(0.05),
                   .smoothing = [=](size_t) { return smoothing; },
                   .final_rate = 0.2,
                   .robust = true};
-  descent.rates.directions = K("LR", 0.05);
-  descent.rates.earlier_layers = K("EL", 0.3);
-  for (descent.depth = 1; descent.depth <= options.layers; ++descent.depth) {
-    descent.name = fmt::format("layer {}", descent.depth);
+  descent.rates.earlier_layers = 0.4;
+  for (size_t depth = 1; depth <= options.layers; ++depth) {
+    descent.name = fmt::format("layer {}", depth);
+    descent.depth = depth;
     descent.steps = budget.take(layer_steps);
     plan.stages.push_back(descent_stage(descent, options));
-    if (descent.depth < options.layers) plan.stages.push_back(extension_stage(descent.depth));
+    if (depth < options.layers) plan.stages.push_back(extension_stage(depth));
   }
 
-  descent.name = "all layers";
-  descent.depth = options.layers;
-  descent.rates.earlier_layers = 1;
-  descent.final_rate = 0.05;
-  descent.pool = effort(K("POOL", 8192));
-  for (const double rate : {K("J1", 0.015), K("J2", 0.007)}) {
-    descent.steps = budget.take(joint_steps);
-    descent.rates.numbers = descent.rates.directions = rate;
+  const auto tune_together = [&](size_t steps, double rate) {
+    descent.name = "all layers";
+    descent.steps = budget.take(steps);
+    descent.rates = relative(rate);
+    descent.rates.entries = 1e-4 / std::sqrt(static_cast<double>(plan.start.rows));
+    descent.final_rate = 0.05;
     plan.stages.push_back(descent_stage(descent, options));
-  }
-  if (!network.has_matrices()) return;
-
-  descent.name = "matrices";
-  descent.steps = budget.take(free_steps);
-  descent.batch = effort(K("FB", 384));
-  descent.pool = 0;  // a matrix would learn the pool by heart
-  descent.rates.numbers = descent.rates.directions = K("FN", 0.002);
-  descent.rates.entries = K("FE", 1e-4) / std::sqrt(static_cast<double>(plan.start.rows));
-  plan.stages.push_back(descent_stage(descent, options));
+  };
+  descent.pool = effort(8192);
+  tune_together(joint_steps, 0.04);  // high, to leave the optimum that was best one layer at a time
+  tune_together(joint_steps, 0.015);
+  descent.pool = network.has_matrices() ? 0 : 2 * descent.pool;  // matrices learn a pool by heart
+  descent.batch = effort(288);
+  tune_together(final_steps, 0.004);
 }
 
 }  // namespace

@@ -69,12 +69,10 @@ void Optimizer::move_numbers(const Step& step, const Parameter& parameter, const
     const double rate = step.rates.numbers *
                         (parameter.role == Role::constant ? step.rates.constants : 1) *
                         (layer + 1 < count ? step.rates.earlier_layers : 1);
-    const double slope =
-        number(gradient, parameter, layer) * (step.rates.logarithmic ? value : unit);
+    const double slope = number(gradient, parameter, layer) * (step.rates.relative ? value : unit);
     const double change =
         adam_change({rate, step.count, step.gradient_scale}, slope, moments.at(name), layer);
-    value =
-        step.rates.logarithmic ? value * std::exp(change) : std::max(0.0, value + unit * change);
+    value = step.rates.relative ? value * std::exp(change) : std::max(0.0, value + unit * change);
   }
 }
 
@@ -97,8 +95,8 @@ void Optimizer::move_matrices(const Step& step, size_t layer, const Arrays& grad
       slope += cblas_sdot(entry_count(along), entries(along), 1, entries(gradient.at(name)), 1);
     });
     // Uncoupling W₂ adds an error in proportion to x, so it must be small beside the error left.
-    const double rate = step.rates.directions * factor * (direction.input ? 1 : step.error);
-    const double change = adam_change({rate, step.count, step.gradient_scale}, slope,
+    const double pace = step.rates.directions * factor * (direction.input ? 1 : step.error);
+    const double change = adam_change({pace, step.count, step.gradient_scale}, slope,
                                       moments.at(input + ".directions"), index);
     each_matrix([&](const Array& along, const std::string& name) {
       cblas_saxpy(entry_count(along), static_cast<float>(change), entries(along), 1,
@@ -106,12 +104,14 @@ void Optimizer::move_matrices(const Step& step, size_t layer, const Arrays& grad
     });
   }
 
+  const bool cautious = step.rates.relative && state_parameter != nullptr;
+  const double rate = step.rates.entries * factor * (cautious ? std::min(1.0, 10 * step.error) : 1);
   for (const std::string& name : {input, state}) {
-    if (name.empty() || step.rates.entries * factor == 0) continue;
+    if (name.empty() || rate == 0) continue;
     const View<float> both = moments.at(name).reals<float>();
-    AdamStep{step.rates.entries * factor, step.count, step.gradient_scale}.apply(
-        both.rows, entries(gradient.at(name)), &both(0, 0), &both(0, 1),
-        entries(parameters.at(name)));
+    AdamStep{rate, step.count, step.gradient_scale}.apply(both.rows, entries(gradient.at(name)),
+                                                          &both(0, 0), &both(0, 1),
+                                                          entries(parameters.at(name)));
   }
 }
 

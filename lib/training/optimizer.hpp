@@ -9,8 +9,9 @@ struct Rates {
   double numbers = 0;
   /// Multiplies that rate for Role::constant.
   double constants = 1;
-  /// Whether numbers move by factors rather than by amounts.
-  bool logarithmic = false;
+  /// Whether numbers move by factors rather than by amounts, and the entries of a pair of matrices
+  /// in proportion to the error that is left.
+  bool relative = false;
   /// For the coefficients of a few fixed matrices, added to the learned ones.
   double directions = 0;
   /// For each entry of a learned matrix.
