@@ -15,6 +15,7 @@
   ENTRY(lista_cpss)           \
   ENTRY(alista)               \
   ENTRY(alista_d)             \
+  ENTRY(tilista)              \
   ENTRY(hyperlista)
 // clang-format on
 

@@ -107,6 +107,14 @@ TEST_CASE("ALISTA and ALISTA-d") {
   }
 }
 
+TEST_CASE("TiLISTA") {
+  const Case c("tilista");
+  c.expect([&](const Vector& x, size_t k) {
+    return select(plus(x, -c.number("gamma", k), times(c.model.parameters.at("W"), c.residual(x))),
+                  c.number("theta", k), c.number("p", k));
+  });
+}
+
 TEST_CASE("HyperLISTA") {
   const Case c("hyperlista");
   const Array w = symmetric_weights(c.a);
