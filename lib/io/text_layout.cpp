@@ -127,7 +127,9 @@ class LayoutFinder {
       const bool under_header =
           has_index_header() || (line.size() > 1 && line.size() == header_.size());
       if (!header && (under_header || !is_title(line, row))) break;
-      if (!has_index_header() || line.size() > 1) header_ = header ? std::move(line) : Cells();
+      if (has_index_header() && line.size() == 1) continue;  // pandas names the index here
+      header_ = header ? std::move(line) : Cells();
+      header_line_ = rows()[row];
     }
     if (row == rows().size()) {
       fail(rows().back(),
@@ -153,8 +155,12 @@ class LayoutFinder {
     if (header_.size() == layout_.width && has_index_header()) return true;
     const bool named = header_.size() == layout_.width && names_index(header_[0]);
     const bool cornerless = header_.size() + 1 == layout_.width;  // as R writes
-    return (named || cornerless) &&
-           (rows_count_from(0) || (rows().size() > 1 && rows_count_from(1)));
+    if (!named && !cornerless) return false;
+    if (!rows_count_from(0) && (rows().size() == 1 || !rows_count_from(1))) return false;
+    if (named || header_line_.starts_with('"') || header_line_.starts_with(' ')) return true;
+    fail(header_line_,
+         "this could be a title, or a header over an index; delete the title, or give the index a "
+         "heading such as 'index'");
   }
 
   /// Whether a column holds names or notes, and nothing like a number.
@@ -225,6 +231,7 @@ class LayoutFinder {
   std::string_view text_;
   TextLayout layout_;
   Cells header_;
+  std::string_view header_line_;
 };
 
 }  // namespace

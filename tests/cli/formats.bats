@@ -50,6 +50,14 @@ for save in np.savez, np.savez_compressed:
     same("a.npz:Größe", real)'
 }
 
+@test "a pipe longer than the memory set aside for it" {
+  py "$READ"'
+long = random.standard_normal((50, 50000))
+np.save("a.npy", long), np.savez("a.npz", b=long)
+same("a.npy", long)
+same("a.npz", long)'
+}
+
 @test "mat of versions 4 and 5: dense, sparse, complex and integer, beside cells and structs" {
   py "$READ"'
 arrays = dict(dense=real, both=both, whole=(real * 99).astype("i2"), single=both.astype("c8"),

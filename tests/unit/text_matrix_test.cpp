@@ -125,6 +125,7 @@ TEST_CASE("text: what can be read in two ways is refused") {
       {"0,1,2\n0.5,1.5,2.5\n", "pandas' header"},
       {"0,1,2\n7,-1,4\n", "pandas' header"},
       {"sample,a\n0,5\n1,6\n2,7\n", "pandas' index"},
+      {"My data\n1 5 6\n2 7 8\n", "a title, or a header"},
       {"0\n0.5\n1.5\n", "pandas' header"},
       {"0,0.5\n1,1.5\n2,2.5\n", "pandas' index"},
   });
