@@ -73,33 +73,43 @@ void inner_products(ColumnList left, size_t first, ColumnList right, size_t leng
   }
 }
 
-template <class D, size_t kVectors>
-void combine_rows(ColumnList columns, const double* factors, std::span<double> out) {
+template <class D, size_t kVectors, size_t kOutputs = 1>
+void combine_rows(ColumnList columns, const double* factors, size_t length, double* const* out) {
   const D d;
   constexpr size_t lanes = hn::MaxLanes(D());
-  for (size_t next = 0; next < out.size(); next += kVectors * lanes) {
-    const size_t row = std::min(next, out.size() - kVectors * lanes);
-    hn::Vec<D> sums[kVectors];
-    HWY_UNROLL(8)
+  for (size_t next = 0; next < length; next += kVectors * lanes) {
+    const size_t row = std::min(next, length - kVectors * lanes);
+    hn::Vec<D> sums[kOutputs * kVectors];
+    HWY_UNROLL(16)
     for (auto& sum : sums) sum = hn::Zero(d);
     for (size_t i = 0; i < columns.size(); ++i) {
-      const auto factor = hn::Set(d, factors[i]);
-      HWY_UNROLL(8)
-      for (size_t k = 0; k < kVectors; ++k) {
-        sums[k] = hn::MulAdd(factor, hn::LoadU(d, columns[i] + row + k * lanes), sums[k]);
+      HWY_UNROLL(16)
+      for (size_t k = 0; k < kOutputs * kVectors; ++k) {
+        sums[k] = hn::MulAdd(hn::Set(d, factors[i * kOutputs + k / kVectors]),
+                             hn::LoadU(d, columns[i] + row + k % kVectors * lanes), sums[k]);
       }
     }
-    HWY_UNROLL(8)
-    for (size_t k = 0; k < kVectors; ++k) hn::StoreU(sums[k], d, &out[row + k * lanes]);
+    HWY_UNROLL(16)
+    for (size_t k = 0; k < kOutputs * kVectors; ++k) {
+      hn::StoreU(sums[k], d, out[k / kVectors] + row + k % kVectors * lanes);
+    }
   }
 }
 
-void linear_combination(ColumnList columns, const double* factors, std::span<double> out) {
-  const size_t vectors = out.size() / kLanes<double>;
-  if (vectors >= 8) return combine_rows<Tag<double>, 8>(columns, factors, out);
-  if (vectors >= 2) return combine_rows<Tag<double>, 2>(columns, factors, out);
-  if (vectors == 1) return combine_rows<Tag<double>, 1>(columns, factors, out);
-  combine_rows<OneLane, 1>(columns, factors, out);
+void linear_combination(ColumnList columns, const double* factors, size_t length, double* out) {
+  const size_t vectors = length / kLanes<double>;
+  if (vectors >= 8) return combine_rows<Tag<double>, 8>(columns, factors, length, &out);
+  if (vectors >= 2) return combine_rows<Tag<double>, 2>(columns, factors, length, &out);
+  if (vectors == 1) return combine_rows<Tag<double>, 1>(columns, factors, length, &out);
+  combine_rows<OneLane, 1>(columns, factors, length, &out);
+}
+
+void four_combinations(ColumnList columns, const double* factors, size_t length,
+                       double* const* out) {
+  constexpr size_t vectors = kLanes<double> == 8 ? 4 : 2;  // half of the registers hold sums
+  if (length < vectors * kLanes<double>)
+    return combine_rows<OneLane, 1, 4>(columns, factors, length, out);
+  combine_rows<Tag<double>, vectors, 4>(columns, factors, length, out);
 }
 
 }  // namespace stela::HWY_NAMESPACE
@@ -120,7 +130,12 @@ void inner_products(ColumnList left, ColumnList right, size_t length,
 
 void linear_combination(ColumnList columns, std::span<const double> factors,
                         std::span<double> out) {
-  STELA_DISPATCH(linear_combination)(columns, factors.data(), out);
+  STELA_DISPATCH(linear_combination)(columns, factors.data(), out.size(), out.data());
+}
+
+void four_combinations(ColumnList columns, std::span<const double> factors, size_t length,
+                       const std::array<double*, 4>& out) {
+  STELA_DISPATCH(four_combinations)(columns, factors.data(), length, out.data());
 }
 
 }  // namespace stela

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -25,5 +26,9 @@ void inner_products(ColumnList left, ColumnList right, std::size_t length,
 
 /// out = Σ factors[i]·columns[i].
 void linear_combination(ColumnList columns, std::span<const double> factors, std::span<double> out);
+
+/// out[k] = Σ factors[4i + k]·columns[i], which reads the columns only once.
+void four_combinations(ColumnList columns, std::span<const double> factors, size_t length,
+                       const std::array<double*, 4>& out);
 
 }  // namespace stela

@@ -1,5 +1,5 @@
-// Orthogonal matching pursuit (Pati, Rezaiifar and Krishnaprasad, 1993). With the chosen atoms
-// factored as Q·R, it keeps only AᵀQ, and so never forms the residual.
+// Orthogonal matching pursuit (Pati, Rezaiifar and Krishnaprasad, 1993). It updates the
+// correlations directly, and never forms the residual.
 
 #include "solvers/omp.hpp"
 
@@ -12,6 +12,7 @@
 #include "linalg/gathered.hpp"
 #include "linalg/proximal.hpp"
 #include "linalg/vectors.hpp"
+#include "solvers/omp_basis.hpp"
 #include "solvers/tile.hpp"
 
 namespace stela {
@@ -21,8 +22,8 @@ using V = Vectors<double>;
 
 /// A correlation below this share of ‖b‖ is rounding error.
 constexpr double kRounding = 1e-13;
-/// An atom with less than this share of its energy outside the others' span depends on them.
-constexpr double kDependent = 1e-13;
+/// Until the basis has so many columns, reading it takes too little time to plan ahead.
+constexpr size_t kSmallBasis = 10;
 
 struct Limits {
   size_t atoms = 0;
@@ -34,9 +35,11 @@ class Pursuit {
   Pursuit(const Columns& a, const Limits& limits)
       : a_(a),
         limits_(limits),
+        domain_(domain_of(a.group(), false)),
+        basis_(a),
         inverse_norms_(a.cols()),
         eligible_(a.cols()),
-        scratch_(a.cols()),
+        unprepared_(a.cols()),
         x_(a.cols()) {
     for (size_t j = 0; j < a.cols(); ++j)
       inverse_norms_[j] = a.norms()[j] > 0 ? 1 / a.norms()[j] : 0;
@@ -55,17 +58,17 @@ class Pursuit {
   Outcome pursue(const Tile& tile, size_t slot) {
     const Observer observer = tile.observer();
     const std::span correlation = correlations_.column(slot);
-    const Domain domain = domain_of(a_.group(), false);
     const double energy = V::dot(tile.b().column(slot), tile.b().column(slot));
     const double enough = std::pow(limits_.residual_norm.value_or(0) * tile.scale(slot), 2);
     std::ranges::copy(inverse_norms_, eligible_.begin());
-    chosen_.clear();
+    std::ranges::copy(inverse_norms_, unprepared_.begin());
+    basis_.clear();
     projections_.clear();
     misfit_ = energy;
 
     size_t atoms = 0;
     while (atoms < limits_.atoms && (enough == 0 || misfit_ > enough)) {
-      const Peak best = weighted_peak(correlation, eligible_, domain);
+      const Peak best = weighted_peak(correlation, eligible_, domain_);
       if (best.value <= kRounding * std::sqrt(energy)) break;
       if (!add_atom(best.coefficient * a_.group(), correlation)) continue;
       ++atoms;
@@ -79,66 +82,50 @@ class Pursuit {
 
   /// False if it depends on those chosen before.
   bool add_atom(size_t first, std::span<double> correlation) {
-    std::fill_n(&eligible_[first], a_.group(), 0);
+    if (basis_.size() >= kSmallBasis && !basis_.is_prepared(first)) plan_ahead(correlation);
+    for (size_t col = first; col < first + a_.group(); ++col) eligible_[col] = unprepared_[col] = 0;
     for (size_t col = first; col < first + a_.group(); ++col) {
-      if (!add_column(col, correlation)) return false;
+      const Vector<>* const image = basis_.add(col);
+      if (image == nullptr) return false;
+      const double projection = correlation[col] / (*image)[col];
+      V::combine(1, correlation, -projection, *image, correlation);
+      misfit_ -= projection * projection;
+      projections_.push_back(projection);
     }
     return true;
   }
 
-  /// One step of Gram-Schmidt, seen through Aᵀ.
-  bool add_column(size_t col, std::span<double> correlation) {
-    const size_t k = chosen_.size();
-    if (images_.size() == k) images_.emplace_back(a_.cols());
-    terms_.resize(k + 1);
-    factors_.resize(k + 1);
-    const double square = a_.norms()[col] * a_.norms()[col];
-    double outside = square;
-    for (size_t i = 0; i < k; ++i) {
-      terms_[i] = images_[i].begin();
-      factors_[i] = -terms_[i][col];
-      outside -= factors_[i] * factors_[i];
+  /// The atoms that correlate best now are likely to be chosen soon.
+  void plan_ahead(std::span<const double> correlation) {
+    std::array<size_t, 4> likely{};
+    for (size_t k = 0; k < likely.size();) {
+      const size_t first =
+          a_.group() * weighted_peak(correlation, unprepared_, domain_).coefficient;
+      for (size_t col = first; col < first + a_.group(); ++col) {
+        likely[k++] = col;
+        unprepared_[col] = 0;
+      }
     }
-    if (outside <= kDependent * square) return false;
-    terms_[k] = a_.gram_column(col, scratch_);
-    factors_[k] = 1;
-    const double inverse_pivot = 1 / std::sqrt(outside);
-    for (double& factor : factors_) factor *= inverse_pivot;
-    linear_combination(terms_, factors_, {images_[k].begin(), padded<double>(a_.cols())});
-
-    const double projection = correlation[col] * inverse_pivot;
-    V::combine(1, correlation, -projection, images_[k], correlation);
-    misfit_ -= projection * projection;
-    chosen_.push_back(col);
-    projections_.push_back(projection);
-    return true;
+    basis_.prepare(likely);
   }
 
-  /// Solves R·x = Qᵀb. Row i of R is the chosen entries of Aᵀqᵢ.
   const Vector<>& estimate() {
     x_.reset(a_.cols());
-    for (size_t i = chosen_.size(); i-- > 0;) {
-      const double* const row = images_[i].begin();
-      double sum = projections_[i];
-      for (size_t k = chosen_.size() - 1; k > i; --k) sum -= row[chosen_[k]] * x_[chosen_[k]];
-      x_[chosen_[i]] = sum / row[chosen_[i]];
-    }
+    basis_.solve(projections_, x_);
     return x_;
   }
 
   const Columns& a_;
   Limits limits_;
+  Domain domain_;
+  OmpBasis basis_;
   Vector<> inverse_norms_;
-  Vector<> eligible_;  // the same, but zero for the atoms that have been tried
-  Vector<> scratch_;
+  Vector<> eligible_;    // the same, but zero for the atoms that have been tried
+  Vector<> unprepared_;  // and also for those that the basis has prepared
   Vector<> x_;
   Matrix<double> correlations_;      // Aᵀ·residual
-  std::vector<Vector<>> images_;     // Aᵀqᵢ
-  std::vector<double> projections_;  // qᵢᵀb
-  std::vector<size_t> chosen_;
-  std::vector<const double*> terms_;
-  std::vector<double> factors_;
-  double misfit_ = 0;  // ‖residual‖²
+  std::vector<double> projections_;  // Qᵀb
+  double misfit_ = 0;                // ‖residual‖²
 };
 
 class Omp final : public Method {

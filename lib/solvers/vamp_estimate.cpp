@@ -45,6 +45,7 @@ void VampEstimate<T>::start(const Spectrum<T>& spectrum, std::span<const double>
   std::ranges::copy(y, y_.begin());
   for (Vector<T>* vector : {&x_, &last_x_, &r2_}) vector->reset(spectrum.cols);
   steps_ = 0;
+  noise_is_falling_ = false;
   size_ = change_ = expected_error_ = 0;
   if (is_trivial()) return;
 
@@ -67,6 +68,7 @@ void VampEstimate<T>::fit_measurements(std::span<T> z, std::span<T> out) {
   // This has the fixed point of the EM update, and gets there in far fewer steps.
   const double learnt = (sums.misfit + outside_) / (rows_ - rank_ + sums.unexplained);
   if (attitude_ == Attitude::open || is_sure()) {
+    noise_is_falling_ = learnt < 0.8 * noise_ && noise_ > least_variance_;
     noise_ = std::max({learnt, kNoiseFall * noise_, least_variance_});
   }
 }
@@ -90,14 +92,14 @@ void VampEstimate<T>::apply_prior(std::span<T> r1) {
   V::combine(1, x_, -1, last_x_, last_x_);
   change_ = V::dot(last_x_, last_x_);
   size_ = V::dot(x_, x_);
-  improving_ = sums.variance < 0.8 * expected_error_;
   expected_error_ = sums.variance;
 }
 
 template <class T>
 bool VampEstimate<T>::has_settled() const {
   constexpr double kRounding = std::max(8.0 * std::numeric_limits<T>::epsilon(), 1e-13);
-  return change_ <= (improving_ ? 0 : kSettled * expected_error_) + kRounding * kRounding * size_;
+  return change_ <=
+         (noise_is_falling_ ? 0 : kSettled * expected_error_) + kRounding * kRounding * size_;
 }
 
 template <class T>

@@ -75,7 +75,7 @@ class VampEstimate {
   double size_ = 0;            // ‖x‖²
   double change_ = 0;          // ‖x − last x‖²
   double expected_error_ = 0;  // the posterior's E‖x − truth‖²
-  bool improving_ = false;
+  bool noise_is_falling_ = false;
 };
 
 }  // namespace stela

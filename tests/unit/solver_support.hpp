@@ -85,24 +85,27 @@ inline std::complex<double> entry(const Array& array, size_t row, size_t col) {
   return reals(row, col);
 }
 
-/// The largest violation of the LASSO's optimality conditions, each over its column's norm, in
-/// plain complex arithmetic that shares nothing with the solvers.
+/// Aᴴ(b − Ax) of one signal, in plain complex arithmetic that shares nothing with the solvers.
+inline std::vector<std::complex<double>> correlations(const Array& a, const Array& b,
+                                                      const Array& x, size_t signal) {
+  std::vector<std::complex<double>> forces(a.cols());
+  for (size_t i = 0; i < a.rows(); ++i) {
+    std::complex<double> residual = entry(b, i, signal);
+    for (size_t j = 0; j < a.cols(); ++j) residual -= entry(a, i, j) * entry(x, j, signal);
+    for (size_t j = 0; j < a.cols(); ++j) forces[j] += std::conj(entry(a, i, j)) * residual;
+  }
+  return forces;
+}
+
+/// The largest violation of the LASSO's optimality conditions, each over its column's norm.
 inline double optimality_error(const Array& a, const Array& b, const Array& x,
                                const SolverOptions& options) {
+  const Dictionary dictionary(a);
   double worst = 0;
   for (size_t signal = 0; signal < b.cols(); ++signal) {
-    std::vector<std::complex<double>> residual(a.rows());
-    for (size_t i = 0; i < a.rows(); ++i) {
-      residual[i] = entry(b, i, signal);
-      for (size_t j = 0; j < a.cols(); ++j) residual[i] -= entry(a, i, j) * entry(x, j, signal);
-    }
+    const std::vector forces = correlations(a, b, x, signal);
     for (size_t j = 0; j < a.cols(); ++j) {
-      std::complex<double> force = 0;
-      double square = 1e-300;
-      for (size_t i = 0; i < a.rows(); ++i) {
-        force += std::conj(entry(a, i, j)) * residual[i];
-        square += std::norm(entry(a, i, j));
-      }
+      const std::complex<double> force = forces[j];
       const std::complex<double> value = entry(x, j, signal);
       const double penalty =
           options.lambda[0] * (options.weights ? entry(options.weights, j, 0).real() : 1);
@@ -110,7 +113,7 @@ inline double optimality_error(const Array& a, const Array& b, const Array& x,
                               ? std::abs(force - penalty * value / std::abs(value))
                               : (options.nonneg ? force.real() : std::abs(force)) - penalty;
       if (std::isnan(miss) || (options.nonneg && value.real() < 0)) return INFINITY;
-      worst = std::max(worst, miss / std::sqrt(square));
+      worst = std::max(worst, miss / std::max(dictionary.norms()[j], 1e-300));
     }
   }
   return worst;
