@@ -42,6 +42,19 @@ class Finding:
     seconds: int | None = None
     most_seconds: float = math.inf
 
+    @property
+    def met(self) -> bool:
+        """The time of training is shown but not judged, as it depends on the machine."""
+        return self.value <= self.most
+
+    def cells(self) -> list[str]:
+        training = ""
+        if self.seconds is not None:
+            verdict = "within" if self.seconds <= self.most_seconds else "OVER"
+            training = f"{self.seconds} s, {verdict} {self.most_seconds}"
+        return [self.what, f"{round(self.value, 2):g} {self.unit}", f"{self.most:g}", training,
+                "yes" if self.met else "NO"]
+
 
 class Lab:
     """Runs experiments in one folder."""
@@ -70,11 +83,11 @@ class Lab:
 
 
 def network(method: str, seed: int, lab: Lab) -> Iterator[Finding]:
-    noiseless, noisy, most_seconds = NETWORKS[method]
+    *limits, most_seconds = NETWORKS[method]
     name = f"{method}-seed{seed}" if seed else method
     variant = {f"{name}.method": method, f"{name}.train": f"--seed {seed}"} if seed else {}
     values = lab.nmse(name, METHODS=name, SNRS="inf 20", **variant)
-    for what, snr, value, most in zip(("noiseless", "20 dB"), ("inf", 20), values, (noiseless, noisy)):
+    for what, snr, value, most in zip(("noiseless", "20 dB"), ("inf", 20), values, limits):
         yield Finding(what, value, most, "dB", lab.training_seconds(name, snr), most_seconds)
     if method.endswith("lstela"):
         (row,) = lab.sweep(f"{name}-tail", METHODS=name, DICT=lab.dict, COUNT=4096,
@@ -84,7 +97,8 @@ def network(method: str, seed: int, lab: Lab) -> Iterator[Finding]:
 
 
 def conditioned(lab: Lab) -> Iterator[Finding]:
-    values = lab.nmse("condition", DICT="condition-50.npz", METHODS="lista-cpss whitened", SNRS="inf")
+    values = lab.nmse("condition", DICT="condition-50.npz", METHODS="lista-cpss whitened",
+                      SNRS="inf")
     yield from map(Finding, ("lista-cpss, noiseless", "whitened, noiseless"), values, (-70, -80))
 
 
@@ -169,19 +183,17 @@ def main() -> int:
     lab, rows = Lab(options), experiments()
     names = pick(rows, options.rows)
 
-    table = Table({"Row": 15, "Measure": 28, "Result": 10, "At most": 7, "Training": 16, "Met": 3})
-    missed = 0
+    table = Table({"Row": 15, "Measure": 28, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
+    all_met = True
     for name in names:
-        for found in rows[name](lab):
-            met = found.value <= found.most
-            missed += not met
-            training = ""
-            if found.seconds is not None:
-                limit = "within" if found.seconds <= found.most_seconds else "OVER"
-                training = f"{found.seconds} s, {limit} {found.most_seconds}"
-            table.row(name, found.what, f"{round(found.value, 2):g} {found.unit}",
-                      f"{found.most:g}", training, "yes" if met else "NO")
-    return 1 if missed else 0
+        try:
+            for found in rows[name](lab):
+                table.row(name, *found.cells())
+                all_met &= found.met
+        except subprocess.CalledProcessError:
+            table.row(name, "its sweep failed", "", "", "", "NO")
+            all_met = False
+    return 0 if all_met else 1
 
 
 if __name__ == "__main__":

@@ -42,7 +42,8 @@ def jobs_for(name: str, problem: Problem) -> dict[str, Job]:
     found = {
         f"lstela-{name}": Job(partial(jobs.network, problem, "lstela", 1, "--steps 20"), "torch",
                               environment),
-        f"vamp-{name}": solver("--method vamp", Peer("EM-VAMP in NumPy", "vamp.py", "", 1), 4, "numpy"),
+        f"vamp-{name}": solver("--method vamp", Peer("EM-VAMP in NumPy", "vamp.py", "", 1), 4,
+                               "numpy"),
     }
     if "--complex" not in problem.dictionary:  # which scikit-learn does not take
         for method, option in (("lasso", "--lambda-ratio 0.02"),

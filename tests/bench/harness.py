@@ -18,6 +18,7 @@ PEERS = Path(__file__).resolve().parent / "peers"
 CORES = len(os.sched_getaffinity(0))
 # SCALE shrinks the counts of signals, to try the benchmark itself.
 SCALE = float(os.environ.get("SCALE", 1))
+UNCONVERGED = 3  # the exit status of a result in which some signals missed the tolerance
 HOW_TO_GET = {
     "torch": "pip install torch, or apt-get install python3-torch",
     "sklearn": "pip install scikit-learn, or apt-get install python3-sklearn",
@@ -30,6 +31,7 @@ class Run:
     seconds: float
     megabytes: float
     output: str
+    converged: bool = True
 
 
 @dataclass
@@ -47,8 +49,9 @@ class Row:
         ratio = self.theirs / self.ours.seconds
         warm_ratio = (self.theirs - self.imports) / self.ours.seconds
         target = f"{self.target:g}×" + ("" if ratio >= self.target else " MISSED")
+        note = self.note + ("" if self.ours.converged else "; SOME UNCONVERGED")
         return [f"{self.ours.seconds:.3g}", f"{self.ours.megabytes:.0f}", self.peer,
-                f"{self.theirs:.3g}", f"{ratio:.1f}×", target, f"{warm_ratio:.1f}×", self.note]
+                f"{self.theirs:.3g}", f"{ratio:.1f}×", target, f"{warm_ratio:.1f}×", note]
 
 
 @dataclass
@@ -69,10 +72,10 @@ def run(command: str) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
+        if process.returncode not in (0, UNCONVERGED):
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+        return Run(seconds, usage.ru_maxrss / 1024, output.read(), process.returncode == 0)
 
 
 def best(command: str) -> Run:
@@ -123,7 +126,7 @@ def main(jobs: dict[str, Job]) -> None:
           "Warm is the ratio if starting Python and its imports were free.\n")
     table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7, "Ratio": 6,
                    "Target": 10, "Warm": 6, "Notes": 52})
-    skipped = []
+    skipped, failed = [], []
     for name in names:
         module = jobs[name].needs
         try:
@@ -132,4 +135,7 @@ def main(jobs: dict[str, Job]) -> None:
             time_job(name, jobs[name], table)
         except FileNotFoundError as lack:
             skipped.append(f"skipped {name}: {lack}")
-    print("", *skipped, sep="\n")
+        except subprocess.CalledProcessError as failure:
+            failed.append(f"FAILED {name}: {failure}")
+    print("", *skipped, *failed, sep="\n")
+    sys.exit(1 if failed else 0)

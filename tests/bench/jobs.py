@@ -78,11 +78,12 @@ def race(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
     count, peer_count = problem.counts
     ours = best(f"stela solve b.npy --dict A.npy {options} --quiet -o ours.npy")
     run(f"stela solve part.npy --dict A.npy {options} --quiet -o ours.npy")
+    size = f"{count} signal{'s' * (count > 1)}" + f", peer on {peer_count}" * (peer_count < count)
     for peer in peers:
         theirs, imports = run_peer(
             peer.script, f"A.npy part.npy theirs.npy {peer.options}", peer_count / count)
-        note = f"{count} signal{'s' * (count > 1)}" + (f", peer on {peer_count}" if peer_count < count else "")
-        note += f"; {nmse('ours.npy', 'part.npz'):.1f} dB, peer {nmse('theirs.npy', 'part.npz'):.1f}"
+        scores = [nmse(estimate, "part.npz") for estimate in ("ours.npy", "theirs.npy")]
+        note = f"{size}; {scores[0]:.1f} dB, peer {scores[1]:.1f}"
         yield Row(ours, peer.name, theirs, peer.target, imports, note)
 
 
@@ -150,7 +151,8 @@ def evaluate(problem: Problem, target: float) -> Iterator[Row]:
     run("stela solve all.npz --method fista --lambda 0.035 --iterations 16 -o result.npz")
     ours = best("stela eval result.npz --format json")
     theirs, imports = run_peer("numpy_tools.py", "eval result.npz theirs.json")
-    figures = [json.loads(text)["nmse_db"] for text in (ours.output, Path("theirs.json").read_text())]
+    texts = ours.output, Path("theirs.json").read_text()
+    figures = [json.loads(text)["nmse_db"] for text in texts]
     note = f"{problem.counts[0]} signals; {figures[0]:.2f} dB, peer {figures[1]:.2f}"
     yield Row(ours, "NumPy", theirs, target, imports, note)
 

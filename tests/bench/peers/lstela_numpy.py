@@ -27,7 +27,7 @@ def prepare(a: np.ndarray, options: Namespace) -> driver.Solve:
             trusted = int(np.ceil(c2 * np.clip(np.log(first_error / error), 0, 1) * len(x)))
             z = x - r @ a
             size = np.abs(z)
-            cut = np.partition(size, -min(trusted, len(x)))[-min(trusted, len(x))] if trusted else np.inf
+            cut = np.sort(size)[-min(trusted, len(x))] if trusted else np.inf
             shrunk = np.sign(z) * np.maximum(size - scale * error, 0)
             move = np.where((size >= cut) & (shrunk != 0), z, shrunk) - x
             image = a @ move

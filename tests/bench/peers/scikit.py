@@ -1,4 +1,4 @@
-"""scikit-learn's solvers. Its alpha is λ/M, and its tolerance is the duality gap over ‖b‖²."""
+"""scikit-learn's solvers. Its alpha is λ/M, and its tolerance the duality gap over ‖b‖²."""
 
 import warnings
 from argparse import Namespace

@@ -45,14 +45,16 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
     rank, v, v_conj = len(s), np.ascontiguousarray(vh.T), vh.conj()
 
     def solve(b: Array) -> Array:
+        result = np.zeros((len(b), cols), b.dtype)
+        live = np.flatnonzero(b.any(1))  # a zero signal has no prior to learn
+        b = b[live]
         y = b @ u.conj()
         energy = total(squares(b))
         outside = np.maximum(energy - total(squares(y)), 0) * (rank < rows)
         tau2, noise = energy / (s @ s), energy / rows / 100
         rate = np.full_like(energy, 0.3 * rank / cols)
-        variance = tau2 / rate
-        result = np.zeros((len(b), cols), b.dtype)
-        x, r2, live = result.copy(), result.copy(), np.arange(len(b))
+        variance, error = tau2 / rate, np.zeros_like(energy)
+        x, r2 = result[live], result[live]
         for step in range(ITERATIONS):
             # The linear estimate, and the noise that it implies.
             inverse = 1 / (s * s * tau2 + noise)
@@ -61,11 +63,12 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
             explained = rank - unexplained
             r1 = (misfit * s * (tau2 * cols / explained)) @ v_conj + r2
             tau1 = tau2 * (cols - explained) / explained
-            noise = (noise**2 * total(squares(misfit)) + outside) / (rows - rank + unexplained)
-            noise = np.maximum(noise, 1e-14 * tau2)
+            learnt = (noise**2 * total(squares(misfit)) + outside) / (rows - rank + unexplained)
+            noise = np.maximum(learnt, noise / 2)
 
             # The sparse estimate, and the prior that it implies.
-            last, (x, nonzeros, power, error) = x, denoise(r1, tau1, rate, variance)
+            last_x, last_error = x, error
+            x, nonzeros, power, error = denoise(r1, tau1, rate, variance)
             rate, variance = np.clip(nonzeros / cols, 0.1 / cols, 0.999), power / nonzeros
             alpha = np.clip(error / cols / tau1, 1e-6, 0.99)
             damping = DAMPING if step else 1
@@ -76,11 +79,13 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
             r2 += r1
             tau2 = ((1 - damping) * tau2**0.5 + damping * (tau1 * alpha / (1 - alpha)) ** 0.5) ** 2
 
-            going = (total(squares(x - last)) > SETTLED * error)[:, 0] & (step + 1 < ITERATIONS)
+            moving = total(squares(x - last_x)) > SETTLED * error
+            going = (moving | (error < 0.8 * last_error))[:, 0] & (step + 1 < ITERATIONS)
             if not going.all():
                 result[live[~going]] = x[~going]
-                live, y, outside, x, r2, tau2, noise, rate, variance = (
-                    each[going] for each in (live, y, outside, x, r2, tau2, noise, rate, variance))
+                state = live, y, outside, x, r2, tau2, noise, rate, variance, error
+                live, y, outside, x, r2, tau2, noise, rate, variance, error = (
+                    each[going] for each in state)
             if len(live) == 0:
                 break
         return result
