@@ -2,4 +2,4 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(STELA_DEPS REQUIRED IMPORTED_TARGET openblas libhwy>=1.0 libarchive matio)
+pkg_check_modules(STELA_DEPS REQUIRED IMPORTED_TARGET openblas libhwy>=1.0 libarchive matio zlib)
