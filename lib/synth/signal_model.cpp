@@ -65,17 +65,4 @@ Record to_record(const SignalModel& model) {
   return record;
 }
 
-SignalModel signal_model_from(const Record& record) {
-  SignalModel model;
-  for (const auto& [name, value] : record) {
-    const std::string text = to_text(value);
-    if (text.empty()) continue;
-    if (name == "sparsity") model.sparsity = parse_range(text);
-    if (name == "nonzeros") model.nonzeros = static_cast<size_t>(parse_range(text).low);
-    if (name == "snr") model.snr = parse_range(text);
-    if (name == "amplitude") model.amplitude = parse_amplitude(text);
-  }
-  return model;
-}
-
 }  // namespace stela

@@ -38,8 +38,6 @@ struct SignalModel {
   std::optional<std::size_t> nonzeros = std::nullopt;   ///< an exact count, in place of `sparsity`
   Range snr = std::numeric_limits<double>::infinity();  ///< in dB, for each signal
   Amplitude amplitude = Amplitude::gaussian;
-
-  bool operator==(const SignalModel&) const = default;
 };
 
 /// Throws a UsageError if a setting is out of range.
@@ -47,8 +45,6 @@ void check_signal_model(const SignalModel& model);
 
 /// The fields `sparsity` or `nonzeros`, `snr` and `amplitude`. A true range is text, "10:40".
 Record to_record(const SignalModel& model);
-/// The inverse of to_record. Other fields are ignored, and missing ones keep their defaults.
-SignalModel signal_model_from(const Record& record);
 
 /// Reads "20", "inf" or "10:40". Throws a UsageError for anything else.
 Range parse_range(std::string_view text);

@@ -39,12 +39,10 @@ TEST_CASE("sparsities of 0 and 1 give no entries and every entry") {
   }
 }
 
-TEST_CASE("a signal model reads back from its record") {
-  for (const SignalModel& model :
-       {SignalModel(), SignalModel{.sparsity = {0.02, 0.12}, .snr = {-5, 1e-3}},
-        SignalModel{.nonzeros = 100'000, .snr = -3, .amplitude = Amplitude::positive}}) {
-    CHECK(signal_model_from(to_record(model)) == model);
-  }
+TEST_CASE("a signal model's record gives ranges as they are typed") {
+  const Record record = to_record(SignalModel{.sparsity = {0.02, 0.12}, .snr = -3});
+  CHECK(parse_range(to_text(record.get("sparsity"))) == Range(0.02, 0.12));
+  CHECK(record.number("snr") == -3);
 }
 
 TEST_CASE("a range is one number or two in order") {
