@@ -97,7 +97,7 @@ void VampEstimate<T>::apply_prior(std::span<T> r1) {
 
 template <class T>
 bool VampEstimate<T>::has_settled() const {
-  constexpr double kRounding = std::max(8.0 * std::numeric_limits<T>::epsilon(), 1e-13);
+  constexpr double kRounding = std::max(2.0 * std::numeric_limits<T>::epsilon(), 1e-13);
   return change_ <=
          (noise_is_falling_ ? 0 : kSettled * expected_error_) + kRounding * kRounding * size_;
 }

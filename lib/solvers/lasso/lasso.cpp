@@ -60,7 +60,7 @@ class LassoMethod final : public Method {
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
     Lambdas found = searches() ? search(batch) : Lambdas();
     for_each_tile(
-        batch, signals_per_tile(is_first_order(), 1), [&] { return Driver(problem_, steps()); },
+        batch, signals_per_tile(is_first_order()), [&] { return Driver(problem_, steps()); },
         [&](Driver& driver, const Tile& tile) {
           if (searches()) {
             const std::span own = tile.part_of(std::span(found));
@@ -82,12 +82,12 @@ class LassoMethod final : public Method {
   }
 
   /// A first-order solver keeps a few vectors for each signal, and a long queue keeps it busy while
-  /// slow signals finish. The working-set solver may keep a Gram matrix for each of its `paths`.
-  size_t signals_per_tile(bool first_order, double paths) const {
+  /// slow signals finish. The working-set solver may keep a Gram matrix and its factor.
+  size_t signals_per_tile(bool first_order) const {
     const auto rows = static_cast<double>(problem_.a.rows());
     const auto cols = static_cast<double>(problem_.a.cols());
     if (first_order) return tile_size(options_.iterations ? 24 : 240, 100 * (rows + cols));
-    return tile_size(paths > 1 ? 4 : 8, paths * sizeof(double) * std::pow(std::min(rows, cols), 2));
+    return tile_size(8, 20 * std::pow(std::min(rows, cols), 2));
   }
 
   std::unique_ptr<Criterion> criterion() const {
@@ -107,8 +107,7 @@ class LassoMethod final : public Method {
     Lambdas found(batch.b.cols());
     const bool first_order = is_first_order() && is_oracle() && options_.iterations;
     for_each_tile(
-        batch,
-        signals_per_tile(first_order, folds_ ? static_cast<double>(folds_->all().size()) : 1),
+        batch, folds_ ? 1 : signals_per_tile(first_order),
         [&] { return std::pair(Driver(problem_, working_set_steps(problem_)), criterion()); },
         [&](auto& worker, const Tile& tile) {
           auto& [driver, judge] = worker;
