@@ -1,10 +1,14 @@
 #include "training/evolution.hpp"
 
+#include "metrics/nmse.hpp"
+
 namespace stela {
 namespace {
 
 constexpr size_t kPairs = 4;
-constexpr double kSharedSpread = 0.02;  // one number that serves all layers is the more sensitive
+constexpr double kStallPenalty = 10;
+// Wide enough to feel the threshold at which signals begin to stall, and so keep clear of it.
+constexpr double kSharedSpread = 0.05;
 constexpr double kLayerSpread = 0.07;
 constexpr double kNeighbourCorrelation = 0.6;  // good schedules are smooth over the layers
 
@@ -35,16 +39,32 @@ Arrays changed(Arrays parameters, const Arrays& change, double sign) {
   return parameters;
 }
 
+/// The loss, in which a signal that is lost altogether counts several times. Such signals are too
+/// rare for a pool to price them, and one of them spoils a user's whole test set.
+double wary_loss(const Objective& objective, const Sample& sample,
+                 std::span<const SquaredError> energies) {
+  std::vector<double> errors = objective.errors(sample);
+  for (size_t i = 0; i < errors.size(); ++i) {
+    if (energies[i].truth > 0)
+      errors[i] *= 1 + kStallPenalty * std::pow(std::min(1.0, errors[i] / energies[i].truth), 2);
+  }
+  return sample.loss(errors);
+}
+
 }  // namespace
 
 double estimate_gradient(Session& session, const Sample& sample, Random& random, Arrays& gradient) {
   const Arrays& point = session.state().current;
+  const std::vector<SquaredError> energies = squared_errors(sample.x, sample.x);
+  const auto loss_at = [&](const Arrays& parameters) {
+    return wary_loss(session.at(parameters, session.layers()), sample, energies);
+  };
   gradient.clear();
   double mean_loss = 0;
   for (size_t pair = 0; pair < kPairs; ++pair) {
     const Arrays change = random_change(session, random);
-    const double ahead = session.at(changed(point, change, 1), session.layers()).loss(sample);
-    const double behind = session.at(changed(point, change, -1), session.layers()).loss(sample);
+    const double ahead = loss_at(changed(point, change, 1));
+    const double behind = loss_at(changed(point, change, -1));
     mean_loss += (ahead + behind) / (2 * kPairs);
     const double rise =
         std::tanh(2 * std::log(ahead / behind));  // bounded, so that one stall does not rule

@@ -6,10 +6,11 @@ namespace stela {
 namespace {
 
 constexpr double kScanRatio = 1.5;
-constexpr int kScanSteps = 12;  // on either side of the start
+constexpr int kScanSteps = 12;    // on either side of the start
+constexpr double kUseless = 0.9;  // an NMSE
 constexpr size_t kMostMoves = 6;
 // A small sample holds no signal that stalls, so it favours thresholds that are too high.
-constexpr double kCaution = 0.9;
+constexpr double kCaution = 0.82;
 
 class Search {
  public:
@@ -73,9 +74,11 @@ class Search {
   void scan(size_t axis) {
     std::vector<double> point = factors_;
     const double centre = point[axis];
-    for (int step = -kScanSteps; step <= kScanSteps; ++step) {
-      point[axis] = centre * std::pow(kScanRatio, step);
-      try_point(point);
+    for (int step = -kScanSteps, misses = 0; step <= kScanSteps && (misses < 4 || step <= 0);
+         ++step) {
+      point[axis] = centre * std::pow(kScanRatio, -step);
+      // Lower still, thresholds let everything through, which is slow as well as useless.
+      misses = try_point(point) || loss_ > kUseless ? 0 : misses + 1;
     }
   }
 
@@ -123,8 +126,9 @@ std::vector<Stage> opening_searches(const TrainOptions& options, const Model& st
   if (!find_network(options.method).find(Role::constant)) return {};
   if (!options.whiten) return {search_stage(start, signals, std::nullopt)};
   std::vector<Stage> stages;
-  for (const double epsilon : {0.0, 0.003, 0.03, 0.1, 0.3, 1.0, 4.0, 30.0})
+  for (const double epsilon : {0.0, 0.01, 0.1, 0.3, 1.0, 4.0, 30.0}) {
     stages.push_back(search_stage(start, signals, epsilon));
+  }
   return stages;
 }
 
