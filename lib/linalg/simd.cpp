@@ -21,8 +21,26 @@ std::string name_of(std::int64_t target) {
   return name;
 }
 
+/// The targets that were compiled and that this CPU runs, best first.
+std::vector<std::int64_t> detect_targets() {
+#if HWY_ARCH_X86
+  // Highway's own answer needs its shared library, which calibrates a timer for 4 ms as it loads.
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx3 = avx2 && __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  std::int64_t left =
+      HWY_TARGETS & (HWY_STATIC_TARGET | (avx2 ? HWY_AVX2 : 0) | (avx3 ? HWY_AVX3 : 0));
+  std::vector<std::int64_t> targets;
+  for (; left != 0; left &= left - 1) targets.push_back(left & -left);
+  return targets;
+#else
+  return hwy::SupportedAndGeneratedTargets();
+#endif
+}
+
 const std::vector<std::int64_t>& available_targets() {
-  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  static const std::vector<std::int64_t> targets = detect_targets();
   return targets;
 }
 
