@@ -28,62 +28,68 @@ SIGNALS ?= $(if $(filter $(benchmark)/A.npy,$(DICT)),$(benchmark)/xtest_n500_p10
 export CMAKE_GENERATOR ?= Ninja
 export PATH := $(abspath $(BUILD))/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
-require := tools/packaging/require
 address := -fsanitize=address,undefined -fno-sanitize-recover=all -g1
 
-.PHONY: all configure demo test lint bench breadth kernels accuracy figures sanitize fuzz \
-  install uninstall package clean
+# Groups of packages, beyond those of the build. All are installed before any long work.
+needs.test := test plot python
+needs.lint := lint test
+needs.bench := python
+needs.breadth := python
+needs.accuracy := python
+needs.figures := plot
+needs.fuzz := fuzz
+needs.install := plot
+needs.package := package
+
+.PHONY: all packages configure demo test lint bench breadth kernels accuracy figures sanitize \
+  fuzz install uninstall package clean
 .NOTPARALLEL:
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
-configure:
-	@$(require) build
+packages:
+	@tools/packaging/require build $(foreach goal,$(MAKECMDGOALS),$(needs.$(goal)))
+
+configure: packages
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 
 demo: all
 	@data/demo.sh
 
 test: all
-	@$(require) test plot python
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit-tests
 	@tests/run $(BUILD) '$(ONLY)'
 
 lint: configure
-	@$(require) lint test
 	@tests/lint $(BUILD)
 
 bench breadth: all
-	@$(require) python
-	@$(PYTHON) tests/bench/$@.py $(ONLY)
+	@$(PYTHON) tests/bench/$@.py $(ONLY:%='%')
 
 kernels: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target bench-kernels
 	@$(BUILD)/bin/bench-kernels
 
 accuracy: all
-	@$(require) python
 	@$(PYTHON) tests/bench/accuracy.py --work $(BUILD)/experiments \
-	  $(addprefix --dict=,$(DICT)) $(addprefix --signals=,$(SIGNALS)) $(ONLY)
+	  $(addprefix --dict=,$(DICT)) $(addprefix --signals=,$(SIGNALS)) $(ONLY:%='%')
 
 figures: all
-	@$(require) plot
-	@$(MAKE) -C data/figures EXPERIMENTS=$(abspath $(BUILD))/experiments GAUSSIAN=$(abspath $(DICT)) $(ONLY)
+	@$(MAKE) -C data/figures EXPERIMENTS=$(abspath $(BUILD))/experiments \
+	  GAUSSIAN=$(abspath $(DICT)) $(ONLY)
 
 sanitize:
 	@CXXFLAGS='$(address)' STELA_SANITIZER=address $(MAKE) test BUILD=$(BUILD)/asan
 	@CXXFLAGS='-fsanitize=thread -g1' STELA_SANITIZER=thread TSAN_OPTIONS=halt_on_error=1 \
 	  $(MAKE) test BUILD=$(BUILD)/tsan ONLY=thread
 
-fuzz:
-	@$(require) fuzz
+fuzz: packages
 	@CXX=clang++ CXXFLAGS='$(address) -fsanitize=fuzzer-no-link' \
 	  $(MAKE) all BUILD=$(BUILD)/fuzz CMAKE_FLAGS='-DSTELA_FUZZ=ON -DSTELA_TOOLS=OFF'
 	@tests/run-fuzzers $(BUILD)/fuzz $(FUZZ_SECONDS)
 
 install: all
-	@$(require) plot
 	cmake --install $(BUILD) --strip --prefix '$(PREFIX)'
 
 # Every installed path has "stela" in its name, so this needs no record of the installation.
@@ -93,7 +99,6 @@ uninstall:
 	  $(foreach page,$(basename $(notdir $(wildcard man/*.md))),share/man/man?/$(page))
 
 package: all
-	@$(require) package
 	cd $(BUILD) && cpack
 
 clean:

@@ -104,7 +104,7 @@ sweep.own_method = tmp=$(sweep.row).tmp; rm -rf $$tmp; mkdir $$tmp; trap 'rm -rf
 
 sweep.row = $(SWEEP_DIR)/$(METHOD)/snr$(SNR)_p$(SPARSITY)_seed$(SEED).csv
 sweep.point = $(call sweep.job,$(sweep.row),$(sweep.row).sh, \
-  $(sweep.dict_file) $(sweep.model) \
+  $(sweep.dict_file) $(sweep.model) $(DEPENDS) \
     $(call sweep.files,$(SIGNALS) $(DATA_FLAGS) $(sweep.solve_flags) $($(METHOD).command)), \
   $(if $($(METHOD).command),$(sweep.own_method),$(sweep.our_method)),sweep.heavy)
 

@@ -8,6 +8,8 @@ RESULTS = $(NAME).csv
 MODEL_DIR = models/$(basename $(notdir $(DICT)))
 PER_POINT = $(METHODS)
 PLOTS =
+# A new build is tested afresh, but with the models that there are.
+DEPENDS = $(wildcard $(dir $(STELA))solve)
 SOLVE_FLAGS = --quiet
 
 # Methods with settings of their own.

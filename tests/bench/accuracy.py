@@ -1,5 +1,5 @@
-"""Measures the accuracy targets. Each row is a few sweeps of data/figures/experiment.mk, so what
-has been trained or solved before, here or for a figure, is not done again."""
+"""Measures the accuracy targets. Each row is a few sweeps of data/figures/experiment.mk, so a
+model that has been trained before, here or for a figure, is not trained again."""
 
 import argparse
 import csv
