@@ -67,6 +67,10 @@ void scatter_rows(const Array& strip, const Array& into, size_t top) {
     const std::byte* from = strip.data() + first * length * EntryBytes;
     std::byte* to = into.data() + (top + first) * EntryBytes;
     for (size_t col = 0; col < length; ++col) {
+      // The processor does not foresee writes a whole column apart.
+      const std::byte* ahead = to + std::min(col + 8, length - 1) * height * EntryBytes;
+      for (size_t byte = 0; byte < count * EntryBytes; byte += kAlignment)
+        __builtin_prefetch(ahead + byte, 1);
       for (size_t row = 0; row < count; ++row) {
         std::memcpy(to + (col * height + row) * EntryBytes,
                     from + (row * length + col) * EntryBytes, EntryBytes);
@@ -112,11 +116,16 @@ class RangeRead {
     Array result(reshaped(stored_, stored_.cols, count));
     const size_t run = reshaped(stored_, count, 1).bytes();
     const size_t width = kLeastStrip * divide_up(storage_.strip_bytes(), kLeastStrip * run);
-    for_each_strip(stored_.cols, width, concurrent, [&](size_t left, size_t size) {
-      const Array strip(reshaped(stored_, count, size));
-      storage_.read(first, left, strip);
-      if (!all_finite(strip)) finite_ = false;
-      scatter_rows(strip, result, left);
+    // A task takes several strips through one buffer, since fresh memory costs as much as a read.
+    const size_t per_task = width * divide_up(stored_.cols, 4 * threads() * width);
+    for_each_strip(stored_.cols, per_task, concurrent, [&](size_t start, size_t size) {
+      const Array buffer(reshaped(stored_, count, std::min(width, size)));
+      for (size_t left = start; left < start + size; left += width) {
+        const Array strip = buffer.columns(0, std::min(width, start + size - left));
+        storage_.read(first, left, strip);
+        if (!all_finite(strip)) finite_ = false;
+        scatter_rows(strip, result, left);
+      }
     });
     return result;
   }
