@@ -79,6 +79,7 @@ start_waiting() {
 }
 
 @test "binary is not written to a terminal" {
+  [[ -e /dev/pts/ptmx ]] || skip "no pseudo-terminals"
   seq 2 >b.txt
   py 'import os, subprocess
 done = subprocess.run(["stela", "convert", "b.txt"], stdout=os.openpty()[1], stderr=subprocess.PIPE)
