@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -123,7 +124,7 @@ class LassoMethod final : public Method {
     Lambdas lambdas = relative ? largest_lambdas(driver, tile) : Lambdas(tile.size());
     for (size_t slot = 0; slot < tile.size(); ++slot) {
       lambdas[slot] = relative ? options_.lambda_ratio[0] * lambdas[slot]
-                               : options_.lambda[0] * tile.scale(slot);
+                               : std::min(options_.lambda[0] * tile.scale(slot), DBL_MAX);
     }
     if (!relative || tile.start().cols > 0) driver.load(tile.b(), tile.start());
     driver.solve(lambdas, stopping_, tile.observer());

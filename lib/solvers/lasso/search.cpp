@@ -8,7 +8,7 @@ namespace stela::lasso {
 namespace {
 
 constexpr double kGridRatio = 0.5;
-/// The end of the grid as a share of λmax, where all columns count alike.
+/// The end of the grid as a share of λmax, where the columns have no spread.
 constexpr double kDepth = 1e-6;
 
 /// A smaller λ is better only if it lowers the score by this share. The score of a λ that is too
@@ -19,8 +19,10 @@ constexpr double kLeastEstimatedGain = 0.03;
 /// One signal's scores at λmax, kGridRatio·λmax, ...
 class Walk {
  public:
-  Walk(bool exact, size_t rows)
-      : least_gain_(exact ? kLeastExactGain : kLeastEstimatedGain),
+  /// The score changes more slowly with λ as the `spread` of the columns grows.
+  Walk(bool exact, size_t rows, double spread)
+      : patience_(1 + std::log10(spread)),
+        least_gain_((exact ? kLeastExactGain : kLeastEstimatedGain) / patience_),
         clear_rise_(exact ? 0 : 1 + 0.5 / std::sqrt(static_cast<double>(rows))) {}
 
   /// The score may rest on a plateau, or rise for a while, before it falls further. That happens
@@ -37,7 +39,7 @@ class Walk {
     if (rating.score > 2 * best_score()) doubt_ += 0.3;
   }
 
-  bool has_turned() const { return doubt_ >= 1; }
+  bool has_turned() const { return doubt_ >= patience_; }
 
   double best_point() const { return static_cast<double>(best_); }
   double best_score() const { return scores_[best_]; }
@@ -52,6 +54,7 @@ class Walk {
   }
 
  private:
+  double patience_;
   double least_gain_;
   double clear_rise_;  // a factor on the score that is more than its noise
   std::vector<double> scores_;
@@ -59,9 +62,9 @@ class Walk {
   double doubt_ = 0;
 };
 
-/// A column enters at a λ in proportion to its norm over its weight, so the grid must reach further
-/// where these differ.
-double grid_points(const Problem& problem) {
+/// A column enters at a λ in proportion to its norm over its weight. This is the largest ratio
+/// between two of those, within reason.
+double column_spread(const Problem& problem) {
   double least = std::numeric_limits<double>::infinity();
   double most = 0;
   for (size_t j = 0; j < problem.a.cols(); ++j) {
@@ -69,8 +72,7 @@ double grid_points(const Problem& problem) {
     if (reach > 0) least = std::min(least, reach);
     most = std::max(most, reach);
   }
-  const double spread = most > 0 ? std::max(least / most, kDepth) : 1;
-  return 1 + std::log(kDepth * spread) / std::log(kGridRatio);
+  return most > 0 ? std::min(most / least, 1 / kDepth) : 1;
 }
 
 }  // namespace
@@ -86,9 +88,10 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
   const auto at = [&](size_t slot, double point) {
     return largest[slot] * std::pow(kGridRatio, point);
   };
-  std::vector<Walk> walks(count, Walk(criterion.is_exact(), problem.a.rows()));
+  const double spread = column_spread(problem);
+  std::vector<Walk> walks(count, Walk(criterion.is_exact(), problem.a.rows(), spread));
   Lambdas lambdas(count);
-  const double points = grid_points(problem);
+  const double points = 1 + std::log(kDepth / spread) / std::log(kGridRatio);
   for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {
     for (size_t i = 0; i < count; ++i) lambdas[i] = walks[i].has_turned() ? kSkip : at(i, point);
     const std::vector<Rating> ratings = criterion.rate(lambdas);
