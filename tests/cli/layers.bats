@@ -9,9 +9,9 @@ load helpers
     folder=$(basename "$path")
     for ((row = 0; row < ${#rows[@]}; row++)); do [[ ${rows[row]} == *" $folder "* ]] && break; done
     ((row < ${#rows[@]}))
-    for used in $(grep -rhoP '#include "\K[a-z]+(?=/)' "$path" | sort -u); do
+    while read -r used; do
       echo "$folder uses $used"
       [[ " $folder ${rows[*]:row+1}" == *" $used "* ]]
-    done
+    done < <(grep -rhoP '#include "\K[a-z]+(?=/)' "$path" | sort -u)
   done
 }
