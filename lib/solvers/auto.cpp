@@ -30,7 +30,7 @@ bool has_even_columns(const Dictionary& dictionary) {
 /// signals, it must come close to least squares on the true support.
 bool passes_probe(const Dictionary& dictionary, const Method& vamp, bool nonneg) {
   const size_t rank = dictionary.normalized().svd().values.size() / dictionary.group();
-  const SignalModel model{.nonzeros = std::max<size_t>(1, rank / 10),
+  const SignalModel model{.nonzeros = divide_up(rank, 10),
                           .snr = kProbeSnr,
                           .amplitude = nonneg ? Amplitude::positive : Amplitude::gaussian};
   // Long signals vary less, so fewer will do.

@@ -10,6 +10,22 @@
 namespace stela::lasso {
 namespace {
 
+double misfit(const Signal& signal) {
+  return Vectors<double>::dot(signal.residual, signal.residual);
+}
+
+/// In reals. A complex coefficient follows the data fully in modulus, and in part in phase.
+double degrees_of_freedom(const Problem& problem, const Signal& signal) {
+  double sum = 0;
+  for (const size_t j : support(signal.x, problem.group())) {
+    sum += 1;
+    if (problem.group() == 1) continue;
+    const double kept = modulus(&signal.x[j], 2) * std::pow(problem.a.norms()[j], 2);
+    sum += kept / (kept + signal.lambda * problem.weights[j]);
+  }
+  return sum;
+}
+
 class PathCriterion : public Criterion {
  public:
   PathCriterion(const Problem& problem, std::unique_ptr<Steps> steps,
@@ -37,22 +53,7 @@ class PathCriterion : public Criterion {
  protected:
   virtual double score(const Tile& tile, const Signal& signal) const = 0;
 
-  /// In reals. A complex coefficient follows the data fully in modulus, and in part in phase.
-  double degrees_of_freedom(const Signal& signal) const {
-    const Problem& problem = driver_.problem();
-    double sum = 0;
-    for (const size_t j : support(signal.x, problem.group())) {
-      sum += 1;
-      if (problem.group() == 1) continue;
-      const double kept = modulus(&signal.x[j], 2) * std::pow(problem.a.norms()[j], 2);
-      sum += kept / (kept + signal.lambda * problem.weights[j]);
-    }
-    return sum;
-  }
-
-  static double misfit(const Signal& signal) {
-    return Vectors<double>::dot(signal.residual, signal.residual);
-  }
+  const Problem& problem() const { return driver_.problem(); }
 
  private:
   Driver driver_;
@@ -80,7 +81,7 @@ class SteinRisk final : public PathCriterion {
  private:
   double score(const Tile& tile, const Signal& signal) const override {
     const double variance = std::pow(deviation_ * tile.scale(signal.slot), 2);
-    return misfit(signal) + 2 * variance * degrees_of_freedom(signal);
+    return misfit(signal) + 2 * variance * degrees_of_freedom(problem(), signal);
   }
 
   double deviation_;  // of one real
@@ -93,14 +94,18 @@ class GeneralisedCv final : public PathCriterion {
 
  private:
   double score(const Tile& /*tile*/, const Signal& signal) const override {
-    constexpr double kMostUsed = 0.9;  // of the measurements; beyond it the score is 0/0
-    const double used = degrees_of_freedom(signal) / static_cast<double>(signal.b.size());
-    if (used >= kMostUsed) return std::numeric_limits<double>::infinity();
-    return misfit(signal) / std::pow(1 - used, 2);
+    return gcv_score(problem(), signal);
   }
 };
 
 }  // namespace
+
+double gcv_score(const Problem& problem, const Signal& signal) {
+  constexpr double kMostUsed = 0.9;  // of the measurements; beyond it the score tends to 0/0
+  const double used = degrees_of_freedom(problem, signal) / static_cast<double>(signal.b.size());
+  if (used >= kMostUsed) return std::numeric_limits<double>::infinity();
+  return misfit(signal) / std::pow(1 - used, 2);
+}
 
 std::unique_ptr<Criterion> true_error(const Problem& problem, std::unique_ptr<Steps> steps,
                                       std::optional<size_t> iterations) {

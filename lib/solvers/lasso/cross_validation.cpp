@@ -10,6 +10,7 @@ namespace stela::lasso {
 namespace {
 
 constexpr size_t kFolds = 10;
+constexpr double kCrowded = 0.5;
 constexpr double kFewestRows = 4;
 
 template <class T>
@@ -27,6 +28,7 @@ class PredictionError final : public Criterion {
 
   void load(const Tile& tile) override {
     b_ = folds_.lay_out(tile.b());
+    corrections_.assign(tile.size(), 1);
     for (size_t k = 0; k < drivers_.size(); ++k) {
       const Folds::Fold& fold = folds_.all()[k];
       drivers_[k].load(
@@ -35,31 +37,42 @@ class PredictionError final : public Criterion {
   }
 
   std::vector<Rating> rate(const Lambdas& lambdas) override {
-    Matrix<double> errors(drivers_.size(), lambdas.size());
-    parallel_for(drivers_.size(), [&](size_t k) {
-      const Folds::Fold& fold = folds_.all()[k];
-      drivers_[k].solve(lambdas, kSearchStopping);
-      std::vector<double> predicted(fold.held.rows());
-      for (const Signal& signal : drivers_[k].signals()) {
-        if (std::isnan(lambdas[signal.slot])) continue;
-        fold.held.apply(signal.x, predicted);
-        const std::span held = b_.column(signal.slot).subspan(fold.first_held, predicted.size());
-        errors(k, signal.slot) = squared_error<double, double>(predicted, held).error;
-      }
-    });
+    parallel_for(drivers_.size(), [&](size_t k) { drivers_[k].solve(lambdas, kSearchStopping); });
     std::vector<Rating> ratings(lambdas.size());
-    for (const Signal& signal : drivers_[0].signals()) {
-      Rating& rating = ratings[signal.slot];
-      for (const double error : errors.column(signal.slot)) rating.score += error;
-      rating.crowding = crowding(drivers_[0].problem(), signal);
+    for (size_t slot = 0; slot < lambdas.size(); ++slot) {
+      if (!std::isnan(lambdas[slot])) ratings[slot] = rate_signal(slot);
     }
     return ratings;
   }
 
  private:
+  /// A few rows that the others cannot predict, such as those beside a step, put a floor under the
+  /// held-out error and hide all progress. Generalised cross-validation does not see them, but is
+  /// erratic on a crowded support. So while the support is small, an error of over twice
+  /// that estimate is drawn halfway to it, and the last such correction stays.
+  Rating rate_signal(size_t slot) {
+    double error = 0;
+    double gcv = 0;
+    double crowded = 0;
+    for (size_t k = 0; k < drivers_.size(); ++k) {
+      const Folds::Fold& fold = folds_.all()[k];
+      const Signal& signal = drivers_[k].signals()[slot];
+      std::vector<double> predicted(fold.held.rows());
+      fold.held.apply(signal.x, predicted);
+      const std::span held = b_.column(slot).subspan(fold.first_held, predicted.size());
+      error += squared_error<double, double>(predicted, held).error;
+      gcv += gcv_score(fold.rest, signal);
+      crowded += crowding(fold.rest, signal) / static_cast<double>(drivers_.size());
+    }
+    const double ratio = 2 * gcv / static_cast<double>(drivers_.size() - 1) / error;
+    if (crowded < kCrowded) corrections_[slot] = ratio < 1 ? std::sqrt(ratio) : 1;
+    return {error * corrections_[slot], crowded};
+  }
+
   const Folds& folds_;
   std::vector<Driver> drivers_;
   Matrix<double> b_;
+  std::vector<double> corrections_;
 };
 
 }  // namespace

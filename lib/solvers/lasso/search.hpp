@@ -44,5 +44,7 @@ std::unique_ptr<Criterion> stein_risk(const Problem& problem, double noise);
 
 /// Generalised cross-validation, which holds no measurement out.
 std::unique_ptr<Criterion> generalised_cv(const Problem& problem);
+/// Its score, ‖r‖²/(1 − k/M)² for k nonzeros.
+double gcv_score(const Problem& problem, const Signal& signal);
 
 }  // namespace stela::lasso
