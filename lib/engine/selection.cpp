@@ -15,39 +15,44 @@ struct Shrunk {
   double by_trusted = 0;
 };
 
-/// The operator for one signal, as a function of a coefficient's modulus and rank.
+double logistic(double x) {
+  constexpr double saturated = 37;  // to the last bit
+  return std::abs(x) > saturated ? x > 0 : 1 / (1 + std::exp(-x));
+}
+
+/// The operator for one signal, as a function of a coefficient's modulus and of how many reals
+/// have a larger one.
 struct Rule {
   double threshold;
   double trusted;
-  double coefficients;  // N
+  double reals;
+  double group;
   Smoothing smoothing;
 
-  /// The least modulus that has a value or a derivative.
-  double cut() const {
-    return trusted == 0 && smoothing.tau == 0 ? threshold : (1 - smoothing.ramp) * threshold;
-  }
+  double trusted_reals = group * std::ceil(trusted * (reals / group));
+  double half_width = smoothing.ramp * threshold;
+  double per_width = half_width > 0 ? 0.5 / half_width : 0;
+  double per_tau = smoothing.tau > 0 ? 1 / smoothing.tau : 0;
+  double per_real = 1 / reals;
 
-  double trusted_count() const { return std::ceil(trusted * coefficients); }
+  /// The least modulus that has a value or a derivative.
+  double cut() const { return trusted == 0 && per_tau == 0 ? threshold : threshold - half_width; }
+  bool needs_ranks(size_t gathered) const {
+    return per_tau > 0 || (trusted > 0 && static_cast<double>(gathered) > trusted_reals);
+  }
 
   /// Eq. (13) and (14), with the ramp in place of sgn(S(z)).
   Shrunk smooth(double modulus, double larger) const {
-    const double tau = smoothing.tau;
     const double trust =
-        tau > 0 ? logistic((trusted - larger / coefficients) / tau) : larger < trusted_count();
+        per_tau > 0 ? logistic((trusted - larger * per_real) * per_tau) : larger < trusted_reals;
     const double above = modulus > threshold;
-    const double width = 2 * smoothing.ramp * threshold;
-    const bool rising = modulus < threshold + width / 2 && width > 0;
-    const double ramp = rising ? 0.5 + (modulus - threshold) / width : above;
-    const double steepness = rising ? trust / width : 0;
+    const bool rising = per_width > 0 && modulus < threshold + half_width;
+    const double ramp = rising ? 0.5 + (modulus - threshold) * per_width : above;
+    const double steepness = rising ? trust * per_width : 0;
     return {.modulus = above * (modulus - threshold) + ramp * trust * threshold,
             .by_modulus = above + steepness * threshold,
             .by_threshold = ramp * trust - above - steepness * modulus,
-            .by_trusted = tau > 0 ? ramp * threshold * trust * (1 - trust) / tau : 0};
-  }
-
-  static double logistic(double x) {
-    constexpr double saturated = 37;  // to the last bit
-    return std::abs(x) > saturated ? x > 0 : 1 / (1 + std::exp(-x));
+            .by_trusted = ramp * threshold * trust * (1 - trust) * per_tau};
   }
 };
 
@@ -61,9 +66,7 @@ struct Ranking {
     moduli = storage.column(0);
     larger = storage.column(1);
     Vectors<T>::moduli(values, group, moduli);
-    if (rule.smoothing.tau > 0 ||
-        (rule.trusted > 0 &&
-         static_cast<double>(values.size()) > rule.trusted_count() * static_cast<double>(group))) {
+    if (rule.needs_ranks(values.size())) {
       Vectors<T>::count_larger(moduli, larger);
     } else {
       std::fill_n(larger.data(), padded<T>(larger.size()), 0);
@@ -77,18 +80,18 @@ struct Ranking {
 template <class T>
 void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size_t signal) {
   const size_t group = z.tape().settings().group;
-  const auto reals = static_cast<double>(group);
+
   SparseColumns<T>& entries = result.entries<T>();
   entries.gather(signal, column<T>(z, signal), static_cast<T>(rule.cut()), group);
   const std::span<T> values = entries.values(signal);
   const Ranking<T> ranking(rule, values, group);
   if (rule.smoothing.hard_forward || (rule.smoothing.tau == 0 && rule.smoothing.ramp == 0)) {
     Vectors<T>::shrink_untrusted(ranking.moduli, ranking.larger, static_cast<T>(rule.threshold),
-                                 static_cast<T>(rule.trusted_count() * reals), values);
+                                 static_cast<T>(rule.trusted_reals), values);
   } else {
     for (size_t i = 0; i < values.size(); ++i) {
-      values[i] *= static_cast<T>(
-          rule.smooth(ranking.moduli[i], ranking.larger[i] / reals).modulus / ranking.moduli[i]);
+      values[i] *= static_cast<T>(rule.smooth(ranking.moduli[i], ranking.larger[i]).modulus /
+                                  ranking.moduli[i]);
     }
   }
   const auto indices = entries.indices(signal);
@@ -101,19 +104,19 @@ template <class T>
 std::pair<double, double> select_signal_adjoint(const Rule& rule, const Tensor& z,
                                                 const Tensor& result, size_t signal) {
   const size_t group = z.tape().settings().group;
-  thread_local SparseColumns<T> entries;
-  entries.reshape(z.rows(), 1);
-  entries.gather(0, column<T>(z, signal), static_cast<T>(rule.cut()), group);
-  const auto indices = entries.indices(0);
-  const std::span<const T> values = entries.values(0);
+  const auto indices = result.entries<T>().indices(signal);
+  thread_local Matrix<T> gathered;
+  gathered.reset(indices.size(), 1);
+  const std::span<T> values = gathered.column(0);
+  const std::span<T> all = column<T>(z, signal);
+  for (size_t i = 0; i < indices.size(); ++i) values[i] = all[indices[i]];
   const Ranking<T> ranking(rule, values, group);
   const std::span<T> from = column<T>(result.adjoint(), signal);
   const std::span<T> to = column<T>(started_adjoint(z), signal);
   std::pair<double, double> adjoints;
   for (size_t first = 0; first < values.size(); first += group) {
     const double inverse = 1.0 / ranking.moduli[first];
-    const Shrunk shrunk =
-        rule.smooth(ranking.moduli[first], ranking.larger[first] / static_cast<double>(group));
+    const Shrunk shrunk = rule.smooth(ranking.moduli[first], ranking.larger[first]);
     // Along the coefficient the modulus changes; across it, in the complex plane, the phase.
     double along = 0;
     for (size_t i = first; i < first + group; ++i)
@@ -132,9 +135,10 @@ std::pair<double, double> select_signal_adjoint(const Rule& rule, const Tensor& 
 Tensor select(const Tensor& z, const Scalars& threshold, const Scalars& trusted,
               const Smoothing& smoothing) {
   Tape& tape = z.tape();
-  const size_t coefficients = z.rows() / tape.settings().group;
+  const auto reals = static_cast<double>(z.rows());
+  const auto group = static_cast<double>(tape.settings().group);
   const auto rule = [=](size_t signal) {
-    return Rule{threshold[signal], trusted[signal], static_cast<double>(coefficients), smoothing};
+    return Rule{threshold[signal], trusted[signal], reals, group, smoothing};
   };
   Tensor result = tape.sparse_tensor(z.rows());
   tape.each_signal(

@@ -125,28 +125,31 @@ void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in) {
   }
 }
 
+/// For one signal. `sums` is zeros, with a vector for each listed entry.
 template <class T>
-void add_transposed_at(View<const T> panels, const SparseColumns<T>& where, View<const T> in,
-                       View<T> out) {
+void add_transposed_at(View<const T> panels, std::span<const std::uint32_t> indices,
+                       std::span<const T> in, T* sums, std::span<T> out) {
   const Tag<T> d;
-  const size_t rows = padded<T>(in.rows);
-  for (size_t col = 0; col < in.cols; ++col) {
-    for (const size_t index : where.indices(col)) {
-      auto sum = hn::Zero(d);
-      for (size_t top = 0; top < rows; top += kPanelRows<T>) {
-        const T* column = &panels(index * kPanelRows<T>, top / kPanelRows<T>);
-        const T* part = &in(top, col);
-        auto partial = hn::Zero(d);
+  constexpr size_t height = std::min<size_t>(8, kPanelRows<T> / kLanes<T>);
+  for (size_t top = 0; top < in.size(); top += height * kLanes<T>) {
+    hn::Vec<Tag<T>> part[height];
 #pragma GCC unroll 8
-        for (size_t row = 0; row < kPanelRows<T>; row += kLanes<T>) {
-          if (top + row < rows)
-            partial = hn::MulAdd(hn::Load(d, column + row), hn::Load(d, part + row), partial);
-        }
-        sum = hn::Add(sum, partial);
-      }
-      out(index, col) += sum_of(sum);
+    for (size_t v = 0; v < height; ++v) {
+      const size_t row = top + v * kLanes<T>;
+      part[v] = row < in.size() ? hn::Load(d, &in[row]) : hn::Zero(d);
+    }
+    const T* columns = &panels(top % kPanelRows<T>, top / kPanelRows<T>);
+    for (size_t k = 0; k < indices.size(); ++k) {
+      const T* column = columns + size_t{indices[k]} * kPanelRows<T>;
+      auto sum = hn::Load(d, sums + k * kLanes<T>);
+#pragma GCC unroll 8
+      for (size_t v = 0; v < height; ++v)
+        sum = hn::MulAdd(hn::Load(d, column + v * kLanes<T>), part[v], sum);
+      hn::Store(sum, d, sums + k * kLanes<T>);
     }
   }
+  for (size_t k = 0; k < indices.size(); ++k)
+    out[indices[k]] += sum_of(hn::Load(d, sums + k * kLanes<T>));
 }
 
 }  // namespace stela::HWY_NAMESPACE
@@ -224,7 +227,12 @@ void PackedMatrix<T>::multiply(const SparseColumns<T>& in, View<T> out, View<con
 template <class T>
 void PackedMatrix<T>::add_transposed_at(const SparseColumns<T>& where, View<const T> in,
                                         View<T> out) const {
-  STELA_DISPATCH(add_transposed_at<T>)(panels_, where, in, out);
+  thread_local Matrix<T> sums;
+  for (size_t col = 0; col < in.cols; ++col) {
+    sums.reset(padded<T>(1), where.indices(col).size());
+    STELA_DISPATCH(add_transposed_at<T>)
+    (panels_, where.indices(col), in.column(col), sums.view().data, out.column(col));
+  }
 }
 
 template class PackedMatrix<float>;
