@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "linalg/vectors.hpp"
 #include "metrics/nmse.hpp"
 
 namespace stela::lasso {
@@ -12,10 +13,20 @@ namespace {
 constexpr size_t kFolds = 10;
 constexpr double kCrowded = 0.5;
 constexpr double kFewestRows = 4;
+/// The power of 1 + cancellation() that multiplies the score.
+constexpr double kCaution = 0.25;
 
 template <class T>
 View<T> row_range(View<T> matrix, size_t first, size_t count) {
   return {matrix.data + first, count, matrix.cols, matrix.stride};
+}
+
+/// Σ‖aⱼxⱼ‖² over ‖b‖², which is far above 1 where large coefficients cancel each other. Such an x
+/// may predict as well as a modest one, and is seldom as near the truth.
+double cancellation(const Problem& problem, const Signal& signal) {
+  Vector<> parts(signal.x.size());
+  Vectors<double>::multiply(signal.x, problem.a.norms(), parts);
+  return signal.energy > 0 ? Vectors<double>::dot(parts, parts) / (2 * signal.energy) : 0;
 }
 
 class PredictionError final : public Criterion {
@@ -54,6 +65,7 @@ class PredictionError final : public Criterion {
     double error = 0;
     double gcv = 0;
     double crowded = 0;
+    double swelling = 0;
     for (size_t k = 0; k < drivers_.size(); ++k) {
       const Folds::Fold& fold = folds_.all()[k];
       const Signal& signal = drivers_[k].signals()[slot];
@@ -61,12 +73,13 @@ class PredictionError final : public Criterion {
       fold.held.apply(signal.x, predicted);
       const std::span held = b_.column(slot).subspan(fold.first_held, predicted.size());
       error += squared_error<double, double>(predicted, held).error;
+      swelling += cancellation(fold.rest, signal) / static_cast<double>(drivers_.size());
       gcv += gcv_score(fold.rest, signal);
       crowded += crowding(fold.rest, signal) / static_cast<double>(drivers_.size());
     }
     const double ratio = 2 * gcv / static_cast<double>(drivers_.size() - 1) / error;
     if (crowded < kCrowded) corrections_[slot] = ratio < 1 ? std::sqrt(ratio) : 1;
-    return {error * corrections_[slot], crowded};
+    return {error * corrections_[slot] * std::pow(1 + swelling, kCaution), crowded};
   }
 
   const Folds& folds_;

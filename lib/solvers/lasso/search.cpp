@@ -34,6 +34,8 @@ class Walk {
       doubt_ = 0;
       return;
     }
+    // While nothing has been found, the wrong columns may yet give way to the right ones.
+    if (best_score() > 0.6 * scores_.front() && rating.crowding < 0.6) return;
     const double weight = rating.score > clear_rise_ * best_score() ? 4 : 2;
     doubt_ += weight * rating.crowding * rating.crowding;
     if (rating.score > 2 * best_score()) doubt_ += 0.3;
