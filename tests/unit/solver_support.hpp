@@ -50,13 +50,13 @@ inline SolverOptions searching(LambdaSearch search) {
 
 /// Reals by columns; a complex entry is two of them.
 inline Array matrix_of(size_t rows, std::initializer_list<double> reals, bool complex = false) {
-  const Array array(Layout{rows, reals.size() / rows / (complex ? 2 : 1), complex});
+  Array array(Layout{rows, reals.size() / rows / (complex ? 2 : 1), complex});
   std::ranges::copy(reals, array.reals<double>().data);
   return array;
 }
 
 inline Array identity(size_t size) {
-  const Array array = Array::zeros({size, size});
+  Array array = Array::zeros({size, size});
   for (size_t i = 0; i < size; ++i) array.reals<double>()(i, i) = 1;
   return array;
 }
@@ -64,7 +64,7 @@ inline Array identity(size_t size) {
 /// Multiplies each column by factor(its index).
 template <class Factor>
 Array with_columns_scaled(const Array& array, Factor factor) {
-  const Array scaled = array.clone();
+  Array scaled = array.clone();
   for (size_t col = 0; col < array.cols(); ++col) {
     for (double& value : scaled.reals<double>().column(col)) value *= factor(col);
   }
