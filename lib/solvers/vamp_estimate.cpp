@@ -20,7 +20,7 @@ constexpr double kNoiselessSnr = 1e4;
 constexpr double kNoiseFall = 0.5;
 
 /// It has settled when a step's square is this share of the error that it expects.
-constexpr double kSettled = 1e-4;
+constexpr double kSettled = 1e-3;
 /// These three are squared errors over ‖x‖².
 constexpr double kRestlessChange = 0.01;
 constexpr double kSureError = 0.01;
