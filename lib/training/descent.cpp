@@ -24,8 +24,7 @@ class Descender {
 
   void run() {
     if (now_.best.parameters.empty()) session_.validate(descent_.depth);
-    if (descent_.pool > 0 && descent_.steps > 0)
-      hard_examples_.emplace(session_, descent_.pool, descent_.depth);
+
     while (now_.step < descent_.steps && now_.step - now_.improved_at < descent_.patience) {
       step();
       session_.tick(static_cast<double>(now_.step) / static_cast<double>(descent_.steps));
@@ -37,8 +36,7 @@ class Descender {
   void step() {
     const Rates rates = current_rates();
     Random random(session_.options().seed, Stream::search, state_.steps);
-    const Sample batch = hard_examples_ ? hard_examples_->draw(descent_.batch, random)
-                                        : session_.draw(descent_.batch);
+    const Sample batch = next_batch(random);
     Smoothing smoothing;
     Arrays gradient;
     double loss = 0;
@@ -61,6 +59,16 @@ class Descender {
     if (now_.step % descent_.validate_every == 0 || now_.step == descent_.steps) {
       react_to(session_.validate(descent_.depth, rates.numbers, smoothing.tau, loss));
     }
+  }
+
+  Sample next_batch(Random& random) {
+    if (descent_.pool == 0) return session_.draw(descent_.batch);
+    if (now_.step % descent_.pool_steps == 0) now_.priorities = {};
+    if (!now_.priorities || !hard_examples_) {
+      hard_examples_.emplace(session_, descent_.pool, now_.step / descent_.pool_steps,
+                             descent_.depth);
+    }
+    return hard_examples_->draw(descent_.batch, random);
   }
 
   void move(const Rates& rates, const Arrays& gradient, double loss) {

@@ -20,6 +20,8 @@ struct Descent {
   bool robust = false;
   /// If not 0, batches are the HardExamples of a pool of this size.
   size_t pool = 0;
+  /// Steps until a new pool, by when other signals have become the hard ones.
+  size_t pool_steps = SIZE_MAX;
   size_t validate_every = 100;
   /// After so many steps without a better validation, the rates fall by √10.
   size_t plateau = SIZE_MAX;

@@ -125,10 +125,11 @@ void grow_layers(Plan& plan, const TrainOptions& options, const Effort& effort) 
     plan.stages.push_back(descent_stage(descent, options));
   };
   descent.pool = effort(8192);
+  descent.pool_steps = 50;
   tune_together(joint_steps, 0.04);  // high, to leave the optimum that was best one layer at a time
   tune_together(joint_steps, 0.015);
-  descent.pool = network.has_matrices() ? 0 : 2 * descent.pool;  // matrices learn a pool by heart
-  descent.batch = effort(288);
+
+  descent.batch = effort(192);
   tune_together(final_steps, 0.004);
 }
 

@@ -4,11 +4,11 @@
 
 namespace stela {
 
-HardExamples::HardExamples(Session& session, size_t pool_size, size_t depth) {
+HardExamples::HardExamples(Session& session, size_t pool_size, size_t round, size_t depth) {
   TrainingState& state = session.state();
   const size_t count = std::min(pool_size, session.data().size().value_or(pool_size));
-  const size_t epoch = session.data().size().value_or(size_t{1} << 32);  // far from plain batches
-  pool_ = session.data().training((state.stage + 1) * epoch, count);
+  const size_t epoch = session.data().size().value_or(size_t{1} << 28);  // far from plain batches
+  pool_ = session.data().training((state.stage + 1 + (round << 16)) * epoch, count);
   if (!state.now.priorities) {
     std::vector<double> priorities = session.at(state.current, depth).errors(pool_);
     for (size_t i = 0; i < count; ++i) {

@@ -8,8 +8,9 @@ namespace stela {
 /// that of the pool. A few stalled signals decide the NMSE, and a plain batch rarely holds one.
 class HardExamples {
  public:
-  /// Scores the pool with the current parameters, unless the stage has done so already.
-  HardExamples(Session& session, size_t pool_size, size_t depth);
+  /// The stage's pool number `round`. It is scored with the current parameters, unless the state
+  /// already holds its priorities.
+  HardExamples(Session& session, size_t pool_size, size_t round, size_t depth);
 
   Sample draw(size_t count, Random& random) const;
 

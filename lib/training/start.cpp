@@ -7,11 +7,6 @@
 namespace stela {
 namespace {
 
-/// The authors trust 1.2% more in each layer, up to 13%, of signals with 10% nonzeros.
-double published_support(double density, size_t layer) {
-  return std::min(1.0, density * std::min(0.12 * static_cast<double>(layer + 1), 1.3));
-}
-
 class Starter {
  public:
   Starter(const TrainOptions& options, const TrainingData& data, Start start)
@@ -24,14 +19,14 @@ class Starter {
       case Role::threshold:
         return data_.amplitude() * (start_ == Start::published ? 0.4 / lipschitz() : 1);
       case Role::trust:
-        if (network.find(Role::threshold)) return published_support(data_.density(), layer);
+        if (network.find(Role::threshold)) return support(layer);
         if (parameter.sharing == Sharing::all_layers) return data_.density();
         // Trusting little at first lets the threshold be low, so that no signal stalls.
         return data_.density() *
                std::lerp(0.55, 1.25,
                          static_cast<double>(layer + 1) / static_cast<double>(options_.layers));
       case Role::support:
-        if (options_.support.empty()) return published_support(data_.density(), layer);
+        if (options_.support.empty()) return support(layer);
         return options_.support[std::min(layer, options_.support.size() - 1)];
       default:
         return stable_step();
@@ -51,6 +46,15 @@ class Starter {
   }
 
  private:
+  /// The authors trust 1.2% more in each layer, up to 13%, of signals with 10% nonzeros. Ours has
+  /// the shape that ALISTA-d learns: a quicker rise, to a level that the densest signals fit under.
+  double support(size_t layer) const {
+    const auto depth = static_cast<double>(layer + 1);
+    const double share = start_ == Start::published ? std::min(0.12 * depth, 1.3)
+                                                    : 1.55 * (1 - std::exp(-depth / 4));
+    return std::min(1.0, share * data_.density());
+  }
+
   double lipschitz() const { return 1.001 * a_.spectral_norm() * a_.spectral_norm(); }
 
   /// The analytic WᵀA has a norm of about N/M, and a step beyond twice its inverse diverges.
