@@ -20,12 +20,10 @@ constexpr std::array kForeign{
     Foreign{"\x89HDF", "it is HDF5 but not a MATLAB file; save it as .npy, or with save -v7"},
     Foreign{"Octave-1-", "it is in Octave's own binary format; save it with save -v7"},
     Foreign{"\xd0\xcf\x11\xe0", "it is an Excel workbook; save the sheet as CSV"},
+    Foreign{"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
+    Foreign{"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},
     Foreign{"\x80", "it is a Python pickle, which is never opened; save it with numpy.save"},
 };
-
-bool is_utf16(std::string_view head) {
-  return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
-}
 
 }  // namespace
 
@@ -33,7 +31,6 @@ Format recognise(Bytes& bytes) {
   const std::string head = bytes.text(0, 128);
   if (head.starts_with(kNpyMagic)) return Format::npy;
   if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return Format::npz;
-  if (is_utf16(head)) return Format::txt;
   if (mat_version(head) != MatVersion::none) return Format::mat;
   for (const Foreign& foreign : kForeign) {
     if (head.starts_with(foreign.magic)) throw Error(std::string(foreign.advice));
@@ -45,19 +42,11 @@ Format recognise(Bytes& bytes) {
 }
 
 Text::Text(Bytes& bytes) {
-  if (is_utf16(bytes.text(0, 2))) {
-    load(*borrow_bytes(to_utf8(bytes.text(), "UTF-16")));
-  } else {
-    load(bytes);
-  }
-  if (view_.starts_with("\ufeff")) view_.remove_prefix(3);
-}
-
-void Text::load(Bytes& bytes) {
   require_memory(static_cast<double>(bytes.size()), "its text");
   storage_ = allocate(bytes.size());
   bytes.read(0, {storage_.get(), bytes.size()});
   view_ = {reinterpret_cast<const char*>(storage_.get()), bytes.size()};
+  if (view_.starts_with("\ufeff")) view_.remove_prefix(3);
 }
 
 Format recognise_text(std::string_view text) {

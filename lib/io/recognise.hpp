@@ -12,15 +12,13 @@ namespace stela {
 /// npy, npz, mat, or txt for any text, from the first bytes. Throws an Error for other binary data.
 Format recognise(Bytes& bytes);
 
-/// All of a text file as UTF-8, without its byte-order mark.
+/// All of a text file, without its byte-order mark.
 class Text {
  public:
   explicit Text(Bytes& bytes);
   std::string_view view() const { return view_; }
 
  private:
-  void load(Bytes& bytes);
-
   std::unique_ptr<std::byte, FreeMemory> storage_;
   std::string_view view_;
 };

@@ -54,7 +54,7 @@ TEST_CASE("text: every separator, ending and spelling gives the same matrix") {
                         "% MATLAB\n1.5 \u22122 # first\n# a,b\n0.25 4000\n",
                         ",,1.5,-2\n,,0.25,4000\n",
                     });
-  check_all({{1, 2}}, {"\xff\xfe\x31\0\t\0\x32\0"sv});
+  CHECK(error_of([] { input_of("\xff\xfe\x31\0\t\0\x32\0"sv); }).ends_with("save it as UTF-8"));
 }
 
 TEST_CASE("text: titles, headers and labels are not numbers") {
