@@ -72,6 +72,14 @@ Array Array::columns(size_t first, size_t count) const {
   return {part, std::shared_ptr<std::byte>(storage_, data() + first * layout_.column_bytes())};
 }
 
+Array Array::pick(std::span<const size_t> indices) const {
+  Array picked(Layout{rows(), indices.size(), complex(), precision()});
+  const size_t bytes = layout_.column_bytes();
+  for (size_t i = 0; i < indices.size(); ++i)
+    std::memcpy(picked.data() + i * bytes, data() + indices[i] * bytes, bytes);
+  return picked;
+}
+
 Array Array::as(Precision precision, bool complex) const {
   const Layout wanted{rows(), cols(), complex, precision};
   if (!*this || wanted == layout_) return *this;

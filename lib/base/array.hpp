@@ -50,6 +50,9 @@ class Array {
   /// A range of columns. Any range of an absent array is absent.
   Array columns(size_t first, size_t count) const;
 
+  /// A copy of these columns.
+  Array pick(std::span<const size_t> indices) const;
+
   /// The entries as (group·rows)×cols reals with no padding. T must match the precision.
   template <class T>
   View<T> reals() const {

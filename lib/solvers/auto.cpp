@@ -54,31 +54,21 @@ bool passes_probe(const Dictionary& dictionary, const Method& vamp, bool nonneg)
   return nmse_db(estimate, probe.x) <= nmse_db(bound, probe.x) + kMostProbeLoss;
 }
 
-void copy_column(const Array& from, size_t from_col, const Array& to, size_t to_col) {
-  std::memcpy(to.columns(to_col, 1).data(), from.columns(from_col, 1).data(),
-              from.layout().column_bytes());
-}
-
 /// Solves just the listed signals of the batch.
 void solve_some(const Method& method, std::span<const size_t> signals, const Batch& batch,
                 const Array& x_hat, std::span<Outcome> outcomes) {
-  const auto shaped_like = [&](const Array& whole) {
-    Layout layout = whole.layout();
-    layout.cols = signals.size();
-    return Array(layout);
-  };
-  Batch part{shaped_like(batch.b), {}, {}, {}};
-  for (size_t i = 0; i < signals.size(); ++i) copy_column(batch.b, signals[i], part.b, i);
+  Batch part{batch.b.pick(signals), {}, {}, {}};
   if (batch.observer) {
     part.observer = [&](size_t i, size_t step, std::span<const double> x) {
       batch.observer(signals[i], step, x);
     };
   }
-  const Array part_x = shaped_like(x_hat);
+  const Array part_x = x_hat.pick(signals);
   std::vector<Outcome> part_outcomes(signals.size());
   method.solve(part, part_x, part_outcomes);
   for (size_t i = 0; i < signals.size(); ++i) {
-    copy_column(part_x, i, x_hat, signals[i]);
+    std::memcpy(x_hat.columns(signals[i], 1).data(), part_x.columns(i, 1).data(),
+                x_hat.layout().column_bytes());
     outcomes[signals[i]] = part_outcomes[i];
   }
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -14,18 +13,8 @@ namespace {
 
 constexpr size_t kSignalsToMeasure = 1024;
 
-Array pick_columns(const Array& from, std::span<const size_t> indices) {
-  Layout layout = from.layout();
-  layout.cols = indices.size();
-  Array picked(layout);
-  const size_t bytes = layout.column_bytes();
-  for (size_t i = 0; i < indices.size(); ++i)
-    std::memcpy(picked.data() + i * bytes, from.data() + indices[i] * bytes, bytes);
-  return picked;
-}
-
 Examples pick(const Examples& from, std::span<const size_t> indices) {
-  return {pick_columns(from.x, indices), pick_columns(from.b, indices)};
+  return {from.x.pick(indices), from.b.pick(indices)};
 }
 
 /// float32 unless the dictionary is so large or small that Ax could leave its range.
@@ -41,7 +30,7 @@ double Sample::loss(std::span<const double> squared_errors) const {
 }
 
 Sample Sample::pick(std::span<const size_t> indices) const {
-  Sample picked{pick_columns(x, indices), pick_columns(b, indices), {}};
+  Sample picked{x.pick(indices), b.pick(indices), {}};
   for (const size_t index : indices) picked.weights.push_back(weights[index]);
   return picked;
 }
