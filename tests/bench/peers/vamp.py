@@ -6,7 +6,7 @@ from argparse import Namespace
 import driver
 import numpy as np
 
-ITERATIONS, DAMPING, SETTLED = 100, 0.85, 1e-4
+ITERATIONS, DAMPING, SETTLED = 100, 0.85, 1e-3
 Array = np.ndarray
 
 
@@ -53,7 +53,7 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
         outside = np.maximum(energy - total(squares(y)), 0) * (rank < rows)
         tau2, noise = energy / (s @ s), energy / rows / 100
         rate = np.full_like(energy, 0.3 * rank / cols)
-        variance, error = tau2 / rate, np.zeros_like(energy)
+        variance = tau2 / rate
         x, r2 = result[live], result[live]
         for step in range(ITERATIONS):
             # The linear estimate, and the noise that it implies.
@@ -64,10 +64,11 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
             r1 = (misfit * s * (tau2 * cols / explained)) @ v_conj + r2
             tau1 = tau2 * (cols - explained) / explained
             learnt = (noise**2 * total(squares(misfit)) + outside) / (rows - rank + unexplained)
+            falling = learnt < 0.8 * noise
             noise = np.maximum(learnt, noise / 2)
 
             # The sparse estimate, and the prior that it implies.
-            last_x, last_error = x, error
+            last_x = x
             x, nonzeros, power, error = denoise(r1, tau1, rate, variance)
             rate, variance = np.clip(nonzeros / cols, 0.1 / cols, 0.999), power / nonzeros
             alpha = np.clip(error / cols / tau1, 1e-6, 0.99)
@@ -80,11 +81,11 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
             tau2 = ((1 - damping) * tau2**0.5 + damping * (tau1 * alpha / (1 - alpha)) ** 0.5) ** 2
 
             moving = total(squares(x - last_x)) > SETTLED * error
-            going = (moving | (error < 0.8 * last_error))[:, 0] & (step + 1 < ITERATIONS)
+            going = (moving | falling)[:, 0] & (step + 1 < ITERATIONS)
             if not going.all():
                 result[live[~going]] = x[~going]
-                state = live, y, outside, x, r2, tau2, noise, rate, variance, error
-                live, y, outside, x, r2, tau2, noise, rate, variance, error = (
+                state = live, y, outside, x, r2, tau2, noise, rate, variance
+                live, y, outside, x, r2, tau2, noise, rate, variance = (
                     each[going] for each in state)
             if len(live) == 0:
                 break
