@@ -58,6 +58,16 @@ class Block {
     }
   }
 
+  HWY_INLINE void suspend(T* sums) const {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < Height * Width; ++i) hn::Store(sums_[i], Tag<T>(), sums + i * kLanes<T>);
+  }
+
+  HWY_INLINE void resume(const T* sums) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < Height * Width; ++i) sums_[i] = hn::Load(Tag<T>(), sums + i * kLanes<T>);
+  }
+
   HWY_INLINE void store(const Product<T>& product, size_t top, size_t left) const {
     const Tag<T> d;
     const View<T> out = product.out;
@@ -107,19 +117,31 @@ void multiply_dense(const Product<T>& product, View<const T> in) {
   }
 }
 
+/// Goes through a panel in slices that stay in the L1 cache for all the signals. `ends` has, for
+/// each slice in turn, where each signal's list leaves it; `partial` keeps the sums in between.
 template <class T>
-void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in) {
+void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in,
+                     View<const std::uint32_t> ends, View<T> partial) {
   constexpr size_t height = std::min<size_t>(8, kPanelRows<T> / kLanes<T>);
   for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
-    for (size_t col = 0; col < in.cols(); ++col) {
-      const auto indices = in.indices(col);
-      const T* values = in.values(col).data();
-      for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
-        const T* columns = &product.panels(row, panel);
-        Block<T, height, 1> block;
-        for (size_t k = 0; k < indices.size(); ++k)
-          block.add(columns + size_t{indices[k]} * kPanelRows<T>, values + k, 0);
-        block.store(product, panel * kPanelRows<T> + row, col);
+    for (size_t slice = 0; slice < ends.cols; ++slice) {
+      for (size_t col = 0; col < in.cols(); ++col) {
+        const std::uint32_t* indices = in.indices(col).data();
+        const T* values = in.values(col).data();
+        const size_t end = ends(col, slice);
+        for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
+          const T* columns = &product.panels(row, panel);
+          Block<T, height, 1> block;
+          if (slice > 0) block.resume(&partial(row, col));
+          for (size_t k = slice > 0 ? ends(col, slice - 1) : 0; k < end; ++k) {
+            block.add(columns + size_t{indices[k]} * kPanelRows<T>, values + k, 0);
+          }
+          if (slice + 1 < ends.cols) {
+            block.suspend(&partial(row, col));
+          } else {
+            block.store(product, panel * kPanelRows<T> + row, col);
+          }
+        }
       }
     }
   }
@@ -175,6 +197,27 @@ bool looks_sparse(View<const T> in) {
   return 3 * static_cast<size_t>(std::count(sample.begin(), sample.end(), T{})) > 2 * in.rows;
 }
 
+/// For each slice of the columns, where each list leaves it. Slicing pays only if enough signals
+/// share a slice and each has several entries in it; the sums are the same either way.
+template <class T>
+void find_slice_ends(const SparseColumns<T>& in, size_t cols, Matrix<std::uint32_t>& ends) {
+  constexpr size_t kSliceCols = 144;  // 36 KB of a panel
+  size_t entries = 0;
+  for (size_t col = 0; col < in.cols(); ++col) entries += in.indices(col).size();
+  const bool pays = entries >= 3 * cols && entries * kSliceCols >= 20 * cols * in.cols();
+  const size_t slices = pays ? divide_up(cols, kSliceCols) : 1;
+  ends.reshape(in.cols(), slices);
+  for (size_t col = 0; col < in.cols(); ++col) {
+    const auto indices = in.indices(col);
+    auto end = indices.begin();
+    for (size_t slice = 0; slice < slices; ++slice) {
+      const size_t limit = (slice + 1) * cols / slices;
+      end = limit < cols ? std::lower_bound(end, indices.end(), limit) : indices.end();
+      ends(col, slice) = static_cast<std::uint32_t>(end - indices.begin());
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -219,8 +262,13 @@ void PackedMatrix<T>::multiply(View<const T> in, View<T> out, View<const T> base
 template <class T>
 void PackedMatrix<T>::multiply(const SparseColumns<T>& in, View<T> out, View<const T> base,
                                T weight) const {
-  over_panels(panels_, [&](size_t first, size_t count) {
-    STELA_DISPATCH(multiply_sparse<T>)({panels_, first, first + count, out, base, weight}, in);
+  thread_local Matrix<std::uint32_t> slice_ends;
+  find_slice_ends(in, cols_, slice_ends);
+  over_panels(panels_, [&, ends = slice_ends.view()](size_t first, size_t count) {
+    thread_local Matrix<T> partial;
+    partial.reshape(kPanelRows<T>, in.cols());
+    STELA_DISPATCH(multiply_sparse<T>)
+    ({panels_, first, first + count, out, base, weight}, in, ends, partial);
   });
 }
 

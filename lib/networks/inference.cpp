@@ -54,7 +54,9 @@ class NetworkMethod : public Method {
   }
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
-    parallel_blocks(batch.b.cols(), kTileWidth, [&](size_t first, size_t count) {
+    // Learned matrices come from beyond the cache, so in a long batch more signals share the trip.
+    const bool wide = bound_.network().has_matrices() && batch.b.cols() >= 16 * kTileWidth;
+    parallel_blocks(batch.b.cols(), (wide ? 4 : 1) * kTileWidth, [&](size_t first, size_t count) {
       Pass pass(bound_, batch.b.columns(first, count));
       batch.observer ? run_observed(pass, batch.observer, first, count) : pass.run();
       const Scalars residuals = pass.relative_residuals();

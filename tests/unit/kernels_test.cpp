@@ -47,7 +47,8 @@ TEST_CASE_TEMPLATE("a packed product is right, and the same for a signal alone",
       check_product<T>(17, 43, 13, density);
       check_product<T>(130, 70, 11, density);
     }
-    check_product<T>(700, 400, 4, 1);  // large enough to be shared among threads
+    check_product<T>(70, 400, 20, 0.25);  // dense enough to go in slices
+    check_product<T>(700, 400, 4, 1);     // large enough to be shared among threads
   });
 }
 
