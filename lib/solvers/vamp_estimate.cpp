@@ -28,6 +28,8 @@ constexpr double kVagueError = 0.1;
 /// These two are nonzeros over the rank.
 constexpr double kSureLoad = 0.55;
 constexpr double kVagueLoad = 0.3;
+/// With so few measurements, a wrong support can pass for a sparse x in moderate noise.
+constexpr double kSmallRank = 48;
 
 }  // namespace
 
@@ -109,6 +111,7 @@ bool VampEstimate<T>::is_restless() const {
 
 template <class T>
 bool VampEstimate<T>::is_vague() const {
+  if (rank_ <= kSmallRank) return expected_error_ > kSureError * size_;
   return expected_error_ > kVagueError * size_ && load() > kVagueLoad;
 }
 
