@@ -26,6 +26,11 @@ std::vector<ZipEntry> list_zip(const std::shared_ptr<Bytes>& zip);
 class ZipWriter {
  public:
   explicit ZipWriter(Output& output);
+  /// Freeing completes the archive, which must not make a failed run's output look like a result.
+  ~ZipWriter() {
+    abandoned_ = true;
+    archive_.reset();
+  }
 
   void begin(const std::string& name, size_t size);
   void write(std::span<const std::byte> bytes);
@@ -38,7 +43,8 @@ class ZipWriter {
 
   Output& output_;
   std::exception_ptr failure_;  ///< an exception cannot pass through libarchive
-  std::unique_ptr<archive, void (*)(archive*)> archive_;
+  bool abandoned_ = false;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 
 /// While it lives, libarchive takes this thread's entry names as UTF-8, whatever the locale.

@@ -5,15 +5,6 @@
 #include "io/zip.hpp"
 
 namespace stela {
-namespace {
-
-/// Closing would complete the archive, and make a failed run's output look like a result.
-void abandon(archive* zip) {
-  archive_write_fail(zip);
-  archive_write_free(zip);
-}
-
-}  // namespace
 
 Utf8Names::Utf8Names() {
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -22,12 +13,13 @@ Utf8Names::Utf8Names() {
 
 Utf8Names::~Utf8Names() { uselocale(previous_); }
 
-ZipWriter::ZipWriter(Output& output) : output_(output), archive_(archive_write_new(), abandon) {
+ZipWriter::ZipWriter(Output& output)
+    : output_(output), archive_(archive_write_new(), archive_write_free) {
   const auto send = [](archive* /*zip*/, void* client, const void* data,
                        size_t size) -> la_ssize_t {
     auto& self = *static_cast<ZipWriter*>(client);
     try {
-      self.output_.write({static_cast<const std::byte*>(data), size});
+      if (!self.abandoned_) self.output_.write({static_cast<const std::byte*>(data), size});
       return static_cast<la_ssize_t>(size);
     } catch (...) {
       self.failure_ = std::current_exception();
