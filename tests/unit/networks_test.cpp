@@ -62,7 +62,7 @@ TEST_CASE("every registered network's gradient agrees with finite differences") 
 
 TEST_CASE("in every network a zero signal gives zeros, and no signal affects another") {
   const TrainingData data = small_data();
-  const Array b = data.training(0, 61).b;
+  const Array b = data.training(0, 1000).b;
   std::fill_n(b.reals<float>().column(7).begin(), b.rows(), 0);
   for (const std::string& method : network_names()) {
     CAPTURE(method);
