@@ -54,42 +54,29 @@ class NetworkMethod : public Method {
   }
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
-    // Learned matrices come from beyond the cache, so more signals share the trip. The last tiles
-    // stay narrow, for the threads to finish together.
-    constexpr size_t kWide = 4 * kTileWidth;
-    const size_t total = batch.b.cols();
-    const size_t wide_tiles =
-        bound_.network().has_matrices() ? std::max(total / kWide, threads()) - threads() : 0;
-    const size_t narrow_tiles = divide_up(total - wide_tiles * kWide, kTileWidth);
-    parallel_for(wide_tiles + narrow_tiles, [&](size_t tile) {
-      const size_t wide_before = std::min(tile, wide_tiles);
-      const size_t first = wide_before * kWide + (tile - wide_before) * kTileWidth;
-      solve_tile(batch, first, std::min(tile < wide_tiles ? kWide : kTileWidth, total - first),
-                 x_hat, outcomes);
+    // Learned matrices come from beyond the cache, so in a long batch more signals share the trip.
+    const bool wide = bound_.network().has_matrices() && batch.b.cols() >= 16 * kTileWidth;
+    parallel_blocks(batch.b.cols(), (wide ? 4 : 1) * kTileWidth, [&](size_t first, size_t count) {
+      Pass pass(bound_, batch.b.columns(first, count));
+      batch.observer ? run_observed(pass, batch.observer, first, count) : pass.run();
+      const Scalars residuals = pass.relative_residuals();
+      for (size_t signal = 0; signal < count; ++signal) {
+        if (!std::isfinite(residuals[signal])) {
+          throw Error(fmt::format(
+              "the {} model diverges on these measurements; train one on data like them",
+              bound_.network().name));
+        }
+        x_hat.visit([&](auto x) { pass.estimate(signal, x.column(first + signal)); });
+        outcomes[first + signal] = {.method = bound_.network().name,
+                                    .iterations = bound_.depth(),
+                                    .status = residuals[signal] > familiar_residual_
+                                                  ? Status::unfamiliar
+                                                  : Status::completed};
+      }
     });
   }
 
  private:
-  void solve_tile(const Batch& batch, size_t first, size_t count, const Array& x_hat,
-                  std::span<Outcome> outcomes) const {
-    Pass pass(bound_, batch.b.columns(first, count));
-    batch.observer ? run_observed(pass, batch.observer, first, count) : pass.run();
-    const Scalars residuals = pass.relative_residuals();
-    for (size_t signal = 0; signal < count; ++signal) {
-      if (!std::isfinite(residuals[signal])) {
-        throw Error(
-            fmt::format("the {} model diverges on these measurements; train one on data like them",
-                        bound_.network().name));
-      }
-      x_hat.visit([&](auto x) { pass.estimate(signal, x.column(first + signal)); });
-      outcomes[first + signal] = {.method = bound_.network().name,
-                                  .iterations = bound_.depth(),
-                                  .status = residuals[signal] > familiar_residual_
-                                                ? Status::unfamiliar
-                                                : Status::completed};
-    }
-  }
-
   void run_observed(Pass& pass, const Observer& observer, size_t first, size_t count) const {
     std::vector<double> x(bound_.problem().to_user().size());
     pass.run([&](size_t layer) {
