@@ -5,6 +5,22 @@
 #include "linalg/factor.hpp"
 
 namespace stela {
+namespace {
+
+template <class T>
+void multiply(const LinearMap& map, const Tensor& x, View<T> out, View<const T> base, T weight) {
+  const View<T> in = x.values<T>();
+  if constexpr (std::is_same_v<T, float>) {
+    if (const auto& paired = map.paired()) return paired->multiply(in, out, base, weight);
+  }
+  // Beyond two entries in five, skipping the zeros is the slower way to the same sums.
+  if (x.sparse() && 5 * x.entries<T>().size() < 2 * in.rows * in.cols) {
+    return map.packed<T>().multiply(x.entries<T>(), out, base, weight);
+  }
+  map.packed<T>().multiply(in, out, base, weight);
+}
+
+}  // namespace
 
 template <class T>
 void LinearMap::pack(PackedMatrix<T>& into, Transpose transpose) const {
@@ -19,9 +35,18 @@ void LinearMap::pack(PackedMatrix<T>& into, Transpose transpose) const {
 void LinearMap::assign(const Array& matrix, Precision precision, size_t group) {
   matrix_ = matrix;
   group_ = group;
+  paired_.reset();
   transposed_ready_ = std::make_unique<Lazy<bool>>();
   with_real(precision,
             [&]<class T>(T) { pack(std::get<PackedMatrix<T>>(packed_), Transpose::no); });
+}
+
+void LinearMap::assign_for_dense_inference(const Array& matrix, Precision precision) {
+  if (precision != Precision::f32 || !PairedMatrix::pays(matrix.cols()))
+    return assign(matrix, precision);
+  matrix_ = matrix;
+  group_ = 1;
+  matrix.visit([&]<class From>(View<From> entries) { paired_.emplace(View<const From>(entries)); });
 }
 
 template <class T>
@@ -76,11 +101,8 @@ Tensor apply(const Weights& map, const Tensor& x, const Tensor& base, double sig
   Tape& tape = x.tape();
   Tensor image = tape.tensor(map.map->rows());
   with_real(tape.settings().precision, [&]<class T>(T) {
-    const auto multiply = [&](const auto& in) {
-      map.map->packed<T>().multiply(in, image.values<T>(), base ? base.values<T>() : View<T>(),
-                                    static_cast<T>(sign));
-    };
-    x.sparse() ? multiply(x.entries<T>()) : multiply(x.values<T>());
+    multiply<T>(*map.map, x, image.values<T>(), base ? base.values<T>() : View<T>(),
+                static_cast<T>(sign));
   });
   tape.record(image, map.gradient || x.variable() || base.variable(), [=] {
     add_to_adjoint(base, image.adjoint(), [=](size_t) { return sign; });

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <tuple>
 
 #include "base/lazy.hpp"
 #include "engine/tape.hpp"
 #include "linalg/packed.hpp"
+#include "linalg/paired.hpp"
 
 namespace stela {
 
@@ -15,12 +17,17 @@ class LinearMap {
   /// A complex matrix, or a real one for `group` 2, is embedded in the reals.
   void assign(const Array& matrix, Precision precision, size_t group = 1);
 
+  /// For a real matrix that meets only dense vectors, and no recording tape.
+  void assign_for_dense_inference(const Array& matrix, Precision precision);
+
   size_t rows() const { return matrix_.rows() * group_; }
 
   template <class T>
   const PackedMatrix<T>& packed() const {
     return std::get<PackedMatrix<T>>(packed_);
   }
+  /// If present, it stands in for packed().
+  const std::optional<PairedMatrix>& paired() const { return paired_; }
   /// Packed on first use: only gradients need it.
   template <class T>
   const PackedMatrix<T>& transposed() const;
@@ -34,6 +41,7 @@ class LinearMap {
   std::tuple<PackedMatrix<float>, PackedMatrix<double>> packed_;
   mutable std::tuple<PackedMatrix<float>, PackedMatrix<double>> transposed_;
   std::unique_ptr<Lazy<bool>> transposed_ready_;
+  std::optional<PairedMatrix> paired_;
 };
 
 /// Collects, from the tiles of a batch, what went into one product with a learned matrix and the

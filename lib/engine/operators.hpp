@@ -16,6 +16,7 @@ Scalars clip(const Scalars& a, double low, double high);
 Tensor operator+(const Tensor& x, const Tensor& y);
 Tensor operator-(const Tensor& x, const Tensor& y);
 Tensor operator*(const Scalars& weight, const Tensor& x);
+Tensor operator-(const Tensor& x);
 /// x + step·(y − x)
 Tensor interpolate(const Tensor& x, const Tensor& y, const Scalars& step);
 

@@ -35,8 +35,9 @@ struct Rule {
   double per_tau = smoothing.tau > 0 ? 1 / smoothing.tau : 0;
   double per_real = 1 / reals;
 
+  bool only_shrinks() const { return trusted == 0 && per_tau == 0; }
   /// The least modulus that has a value or a derivative.
-  double cut() const { return trusted == 0 && per_tau == 0 ? threshold : threshold - half_width; }
+  double cut() const { return only_shrinks() ? threshold : threshold - half_width; }
   bool needs_ranks(size_t gathered) const {
     return per_tau > 0 || (trusted > 0 && static_cast<double>(gathered) > trusted_reals);
   }
@@ -82,6 +83,12 @@ void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size
   const size_t group = z.tape().settings().group;
 
   SparseColumns<T>& entries = result.entries<T>();
+  const std::span<T> out = column<T>(result, signal);
+  if (group == 1 && rule.only_shrinks()) {
+    // Without selection a third of x may survive, and shrinking it all is less work.
+    Vectors<T>::shrink(column<T>(z, signal), static_cast<T>(rule.threshold), out);
+    return entries.gather(signal, out);
+  }
   entries.gather(signal, column<T>(z, signal), static_cast<T>(rule.cut()), group);
   const std::span<T> values = entries.values(signal);
   const Ranking<T> ranking(rule, values, group);
@@ -95,7 +102,7 @@ void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size
     }
   }
   const auto indices = entries.indices(signal);
-  const std::span<T> out = column<T>(result, signal);
+  std::fill_n(out.data(), padded<T>(out.size()), 0);
   for (size_t i = 0; i < indices.size(); ++i) out[indices[i]] = values[i];
 }
 

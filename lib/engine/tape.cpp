@@ -41,11 +41,10 @@ Tensor Tape::tensor(size_t rows) {
   return Tensor(node);
 }
 
-Tensor Tape::sparse_tensor(size_t rows) {
-  Tensor result = zeros(rows);
-  result.node().sparse = true;
-  with_real(settings_.precision, [&]<class T>(T) { result.entries<T>().reshape(rows, signals()); });
-  return result;
+Tensor Tape::with_entries(Tensor x) const {
+  x.node().sparse = true;
+  with_real(settings_.precision, [&]<class T>(T) { x.entries<T>().reshape(x.rows(), signals()); });
+  return x;
 }
 
 Tensor Tape::zeros(size_t rows) {

@@ -151,8 +151,9 @@ class Tape {
   /// Storage for an operator to fill, padding included.
   Tensor tensor(size_t rows);
   Tensor zeros(size_t rows);
-  /// Zeros with empty entries(), for an operator to fill both.
-  Tensor sparse_tensor(size_t rows);
+  /// Storage with empty entries(), for an operator to fill both.
+  Tensor sparse_tensor(size_t rows) { return with_entries(tensor(rows)); }
+  Tensor sparse_zeros(size_t rows) { return with_entries(zeros(rows)); }
   Scalars scalars(double value = 0);
 
   /// Calls action(T{}, signal) for each signal, with T the tile's type of real.
@@ -178,6 +179,7 @@ class Tape {
 
  private:
   Tensor::Node& take(std::vector<Tensor::Node*>& spare);
+  Tensor with_entries(Tensor x) const;
 
   Settings settings_;
   // Last in, first out: the storage just released is still in the cache.

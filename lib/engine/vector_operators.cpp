@@ -26,6 +26,8 @@ Tensor operator+(const Tensor& x, const Tensor& y) { return add(x, y, 1); }
 
 Tensor operator-(const Tensor& x, const Tensor& y) { return add(x, y, -1); }
 
+Tensor operator-(const Tensor& x) { return x.tape().scalars(-1) * x; }
+
 Tensor operator*(const Scalars& weight, const Tensor& x) {
   Tape& tape = x.tape();
   Tensor scaled = tape.tensor(x.rows());

@@ -1,106 +1,33 @@
 #include "linalg/packed.hpp"
 
-#include "base/threads.hpp"
+#include "linalg/panels.hpp"
 #include "linalg/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "linalg/packed.cpp"
 #include <hwy/foreach_target.h>
 
-#include "linalg/lanes-inl.hpp"
-
-#ifndef STELA_PACKED_COMMON
-#define STELA_PACKED_COMMON
-namespace stela {
-namespace {
-
-/// Rows in a panel. A panel stores its part of each column in turn, so a product streams it.
-template <class T>
-constexpr size_t kPanelRows = 4 * kAlignment / sizeof(T);
-
-/// One product, over some of the panels.
-template <class T>
-struct Product {
-  View<const T> panels;
-  size_t first_panel;
-  size_t end_panel;
-  View<T> out;
-  View<const T> base;
-  T weight;
-};
-
-}  // namespace
-}  // namespace stela
-#endif
+#include "linalg/block-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
-
-/// Sums for `Height` vectors of rows and `Width` signals, small enough to stay in registers.
-template <class T, size_t Height, size_t Width>
-class Block {
- public:
-  HWY_INLINE Block() {
-#pragma GCC unroll 24
-    for (auto& sum : sums_) sum = hn::Zero(Tag<T>());
-  }
-
-  /// Adds a piece of a column, times factors[signal·stride] for each signal.
-  HWY_INLINE void add(const T* column, const T* factors, size_t stride) {
-#pragma GCC unroll 6
-    for (size_t signal = 0; signal < Width; ++signal) {
-      const auto factor = hn::Set(Tag<T>(), factors[signal * stride]);
-#pragma GCC unroll 8
-      for (size_t v = 0; v < Height; ++v) {
-        auto& sum = sums_[signal * Height + v];
-        sum = hn::MulAdd(hn::Load(Tag<T>(), column + v * kLanes<T>), factor, sum);
-      }
-    }
-  }
-
-  HWY_INLINE void suspend(T* sums) const {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < Height * Width; ++i) hn::Store(sums_[i], Tag<T>(), sums + i * kLanes<T>);
-  }
-
-  HWY_INLINE void resume(const T* sums) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < Height * Width; ++i) sums_[i] = hn::Load(Tag<T>(), sums + i * kLanes<T>);
-  }
-
-  HWY_INLINE void store(const Product<T>& product, size_t top, size_t left) const {
-    const Tag<T> d;
-    const View<T> out = product.out;
-    const View<const T> base = product.base;
-    const auto weight = hn::Set(d, product.weight);
-#pragma GCC unroll 24
-    for (size_t i = 0; i < Height * Width; ++i) {
-      const size_t row = top + i % Height * kLanes<T>;
-      const size_t col = left + i / Height;
-      if (row >= padded<T>(out.rows)) continue;
-      const auto sum =
-          base.data ? hn::MulAdd(weight, hn::Load(d, &base(row, col)), sums_[i]) : sums_[i];
-      hn::Store(sum, d, &out(row, col));
-    }
-  }
-
- private:
-  hn::Vec<Tag<T>> sums_[Height * Width];
-};
 
 /// Takes signals `Width` at a time from `left` on, and returns the first that is left over.
 template <class T, size_t Width>
 size_t multiply_signals(const Product<T>& product, size_t panel, View<const T> in, size_t left) {
   constexpr size_t height =
       sizeof(T) * kLanes<T> == 64 || Width < 4 ? 4 : 2;  // 32 registers, or 16
+
   for (; left + Width <= in.cols; left += Width) {
+    fetch_next_panel(product, panel, left, Width);
+
     for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
       const size_t top = panel * kPanelRows<T> + row;
       if (top >= padded<T>(product.out.rows)) break;
       const T* column = &product.panels(row, panel);
       Block<T, height, Width> block;
       for (size_t k = 0; k < in.rows; ++k)
-        block.add(column + k * kPanelRows<T>, &in(k, left), in.stride);
+        block.add(column + k * kPanelRows<T>, 0, &in(k, left), in.stride);
       block.store(product, top, left);
     }
   }
@@ -117,34 +44,64 @@ void multiply_dense(const Product<T>& product, View<const T> in) {
   }
 }
 
-/// Goes through a panel in slices that stay in the L1 cache for all the signals. `ends` has, for
-/// each slice in turn, where each signal's list leaves it; `partial` keeps the sums in between.
-template <class T>
-void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in,
-                     View<const std::uint32_t> ends, View<T> partial) {
-  constexpr size_t height = std::min<size_t>(8, kPanelRows<T> / kLanes<T>);
-  for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
-    for (size_t slice = 0; slice < ends.cols; ++slice) {
+/// Takes panels `Panels` at a time from `panel` on, and returns the first that is left over. It
+/// goes through them in slices that stay in the L1 cache for all the signals, and meanwhile fetches
+/// the next slice. The sums are the same for any slicing.
+template <class T, size_t Panels>
+size_t multiply_panels(const Product<T>& product, size_t panel, const SparseColumns<T>& in) {
+  constexpr size_t height = std::min<size_t>(8, Panels * kPanelRows<T> / kLanes<T>);
+  const size_t cols = product.cols();
+  constexpr size_t kSliceCols = 144 / Panels;  // 36 KB
+  // Fetching pays if the signals share each column, and slicing if each also has one entry in
+  // seven.
+  const size_t entries = in.size();
+  const bool shared = entries >= 3 * cols;
+  const size_t slices = shared && 7 * entries >= cols * in.cols() ? divide_up(cols, kSliceCols) : 1;
+  const size_t width = divide_up(cols, slices);
+  const size_t share = shared ? divide_up(width, in.cols()) : 0;  // that a signal fetches
+  thread_local Matrix<T> partial_sums;
+  thread_local Matrix<size_t> entries_done;
+  partial_sums.reshape(Panels * kPanelRows<T>, in.cols());
+  const View<T> partial = partial_sums;
+  for (; panel + Panels <= product.end_panel; panel += Panels) {
+    entries_done.reset(in.cols(), 1);
+    const std::span<size_t> done = entries_done.column(0);
+    const View<const T> panels = product.panels.columns(panel, Panels);
+    for (size_t end = width; end < cols + width; end += width) {
+      const size_t next = end < cols ? panel : panel + Panels;
+      const View<const T> coming =
+          product.panels.columns(next, std::min(Panels, product.end_panel - next));
+      const size_t from = end < cols ? end : 0;
       for (size_t col = 0; col < in.cols(); ++col) {
-        const std::uint32_t* indices = in.indices(col).data();
+        fetch(coming, from + col * share, std::min(from + (col + 1) * share, cols));
+        const auto indices = in.indices(col);
         const T* values = in.values(col).data();
-        const size_t end = ends(col, slice);
-        for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
-          const T* columns = &product.panels(row, panel);
+        size_t k = 0;
+        for (size_t row = 0; row < partial.rows; row += height * kLanes<T>) {
           Block<T, height, 1> block;
-          if (slice > 0) block.resume(&partial(row, col));
-          for (size_t k = slice > 0 ? ends(col, slice - 1) : 0; k < end; ++k) {
-            block.add(columns + size_t{indices[k]} * kPanelRows<T>, values + k, 0);
+          if (end > width) block.resume(&partial(row, col));
+          for (k = done[col]; k < indices.size() && indices[k] < end; ++k) {
+            block.add(&panels(indices[k] * kPanelRows<T> + row, 0), panels.stride, values + k, 0);
           }
-          if (slice + 1 < ends.cols) {
+          if (end < cols) {
             block.suspend(&partial(row, col));
           } else {
             block.store(product, panel * kPanelRows<T> + row, col);
           }
         }
+        done[col] = k;
       }
     }
   }
+  return panel;
+}
+
+/// Eight sums at a time hide the latency of a multiply-add. The widest vectors take two panels.
+template <class T>
+void multiply_sparse(const Product<T>& product, const SparseColumns<T>& in) {
+  size_t panel = product.first_panel;
+  if constexpr (kPanelRows<T> < 8 * kLanes<T>) panel = multiply_panels<T, 2>(product, panel, in);
+  if (panel < product.end_panel) multiply_panels<T, 1>(product, panel, in);
 }
 
 /// For one signal. `sums` is zeros, with a vector for each listed entry.
@@ -181,41 +138,11 @@ HWY_AFTER_NAMESPACE();
 namespace stela {
 namespace {
 
-constexpr size_t kWorthSharing = 1 << 18;  // entries of a matrix
-
-/// Runs task(first, count) over the panels, on several threads if the matrix is large.
-template <class T, class Task>
-void over_panels(const Matrix<T>& panels, const Task& task) {
-  if (panels.rows() * panels.cols() <= kWorthSharing) return task(0, panels.cols());
-  parallel_blocks(panels.cols(), divide_up(kWorthSharing / 4, panels.rows()), std::cref(task));
-}
-
 /// A sparse product loads a vector for each multiplication, so it pays below a third or so.
 template <class T>
 bool looks_sparse(View<const T> in) {
   const auto sample = in.column(in.cols / 2);
   return 3 * static_cast<size_t>(std::count(sample.begin(), sample.end(), T{})) > 2 * in.rows;
-}
-
-/// For each slice of the columns, where each list leaves it. Slicing pays only if enough signals
-/// share a slice and each has several entries in it; the sums are the same either way.
-template <class T>
-void find_slice_ends(const SparseColumns<T>& in, size_t cols, Matrix<std::uint32_t>& ends) {
-  constexpr size_t kSliceCols = 144;  // 36 KB of a panel
-  size_t entries = 0;
-  for (size_t col = 0; col < in.cols(); ++col) entries += in.indices(col).size();
-  const bool pays = entries >= 3 * cols && entries * kSliceCols >= 20 * cols * in.cols();
-  const size_t slices = pays ? divide_up(cols, kSliceCols) : 1;
-  ends.reshape(in.cols(), slices);
-  for (size_t col = 0; col < in.cols(); ++col) {
-    const auto indices = in.indices(col);
-    auto end = indices.begin();
-    for (size_t slice = 0; slice < slices; ++slice) {
-      const size_t limit = (slice + 1) * cols / slices;
-      end = limit < cols ? std::lower_bound(end, indices.end(), limit) : indices.end();
-      ends(col, slice) = static_cast<std::uint32_t>(end - indices.begin());
-    }
-  }
 }
 
 }  // namespace
@@ -262,13 +189,8 @@ void PackedMatrix<T>::multiply(View<const T> in, View<T> out, View<const T> base
 template <class T>
 void PackedMatrix<T>::multiply(const SparseColumns<T>& in, View<T> out, View<const T> base,
                                T weight) const {
-  thread_local Matrix<std::uint32_t> slice_ends;
-  find_slice_ends(in, cols_, slice_ends);
-  over_panels(panels_, [&, ends = slice_ends.view()](size_t first, size_t count) {
-    thread_local Matrix<T> partial;
-    partial.reshape(kPanelRows<T>, in.cols());
-    STELA_DISPATCH(multiply_sparse<T>)
-    ({panels_, first, first + count, out, base, weight}, in, ends, partial);
+  over_panels(panels_, [&](size_t first, size_t count) {
+    STELA_DISPATCH(multiply_sparse<T>)({panels_, first, first + count, out, base, weight}, in);
   });
 }
 

@@ -66,6 +66,16 @@ void use_simd_target(const std::string& name) {
   throw Error("STELA_SIMD is " + name + " but this CPU has:" + known);
 }
 
+bool has_spare_adders() {
+#if HWY_ARCH_X86
+  hwy::ChosenTarget avx3;
+  avx3.Update(HWY_AVX3);
+  return simd_index() == avx3.GetIndex() && __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 std::size_t simd_index() {
   if (chosen_index.load(std::memory_order_relaxed) == 0) {
     const char* asked = std::getenv("STELA_SIMD");

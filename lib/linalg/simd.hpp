@@ -18,6 +18,10 @@ std::vector<std::string> simd_targets();
 /// Runs all kernels on one of simd_targets(). The default is STELA_SIMD if set, else the best.
 void use_simd_target(const std::string& name);
 
+/// Whether the chosen target can add as fast beside its multiply-adds, with registers to spare:
+/// AVX-512 on AMD's Zen.
+bool has_spare_adders();
+
 /// The chosen target's place in a table of kernels.
 std::size_t simd_index();
 

@@ -30,7 +30,8 @@ HWY_INLINE std::uint64_t bits_above(const T* x, size_t first, size_t end, T cut,
 }
 
 template <class T>
-size_t gather(std::span<const T> x, T cut, size_t group, std::uint32_t* indices, T* values) {
+size_t gather_by_bits(std::span<const T> x, T cut, size_t group, std::uint32_t* indices,
+                      T* values) {
   size_t count = 0;
   for (size_t first = 0; first < x.size(); first += 64) {
     std::uint64_t word = first + 64 <= x.size()
@@ -46,6 +47,36 @@ size_t gather(std::span<const T> x, T cut, size_t group, std::uint32_t* indices,
     } while (word != 0);
   }
   for (size_t i = 0; i < count; ++i) values[i] = x[indices[i]];
+  return count;
+}
+
+template <class T>
+size_t gather_by_compression(std::span<const T> x, T cut, size_t group, std::uint32_t* indices,
+                             T* values) {
+  const Tag<T> d;
+  const hn::RebindToUnsigned<Tag<T>> whole;
+  auto positions = hn::Iota(whole, 0);
+  size_t count = 0;
+  for (size_t i = 0; i < x.size(); i += kLanes<T>) {
+    const auto above = hn::Gt(load_moduli(x.data(), i, group), hn::Set(d, cut));
+    hn::StoreU(hn::Compress(hn::Load(d, &x[i]), above), d, values + count);
+    hn::StoreU(hn::Compress(positions, hn::RebindMask(whole, above)), whole, indices + count);
+    count += hn::CountTrue(d, above);
+    positions = hn::Add(positions, hn::Set(whole, kLanes<T>));
+  }
+  return count;
+}
+
+template <class T>
+size_t gather(std::span<const T> x, T cut, size_t group, std::uint32_t* indices, T* values) {
+  size_t count = 0;
+  // Highway compresses in one instruction only for sixteen lanes; fewer go through a table.
+  if constexpr (kLanes<T> == 16) {
+    count = gather_by_compression(x, cut, group, indices, values);
+  } else {
+    count = gather_by_bits(x, cut, group, indices, values);
+  }
+
   for (size_t i = 0; i < padded<T>(1); i += kLanes<T>)
     hn::StoreU(hn::Zero(Tag<T>()), Tag<T>(), values + count + i);
   return count;

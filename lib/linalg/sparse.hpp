@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,8 @@ class SparseColumns {
   void gather(size_t col, std::span<const T> x, T cut = 0, size_t group = 1);
 
   size_t cols() const { return counts_.size(); }
+  /// Of all the lists together.
+  size_t size() const { return std::reduce(counts_.begin(), counts_.end()); }
   std::span<const Index> indices(size_t col) const {
     return indices_.column(col).first(counts_[col]);
   }

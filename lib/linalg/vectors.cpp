@@ -116,6 +116,14 @@ void count_larger(const T* x, std::span<T> out) {
 }
 
 template <class T>
+void shrink(const T* x, T threshold, std::span<T> out) {
+  store_each(out, [=](size_t i) HWY_ATTR {
+    const auto excess = hn::Sub(hn::Abs(at(x, i)), hn::Set(Tag<T>(), threshold));
+    return hn::IfThenElseZero(hn::Gt(excess, hn::Zero(Tag<T>())), hn::CopySign(excess, at(x, i)));
+  });
+}
+
+template <class T>
 void shrink_untrusted(const T* moduli, const T* larger, T threshold, T trusted, std::span<T> x) {
   const Tag<T> d;
   store_each(x, [=](size_t i) HWY_ATTR {
@@ -188,6 +196,11 @@ void Vectors<T>::moduli(In x, size_t group, Out out) {
 template <class T>
 void Vectors<T>::count_larger(In x, Out out) {
   STELA_DISPATCH(count_larger<T>)(x.data(), out);
+}
+
+template <class T>
+void Vectors<T>::shrink(In x, T threshold, Out out) {
+  STELA_DISPATCH(shrink<T>)(x.data(), threshold, out);
 }
 
 template <class T>

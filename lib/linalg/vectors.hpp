@@ -30,6 +30,8 @@ struct Vectors {
   /// For each entry, how many entries of x are larger. `out` is not x.
   static void count_larger(In x, Out out);
 
+  /// Soft thresholding of real coefficients.
+  static void shrink(In x, T threshold, Out out);
   /// Hard support selection, given moduli(x) and count_larger() of those: a coefficient becomes
   /// zero up to `threshold`, stays if fewer than `trusted` reals are larger, and else shrinks by
   /// it.

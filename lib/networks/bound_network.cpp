@@ -18,9 +18,11 @@ const Network& network_for(const Model& model, const Dictionary& dictionary) {
 
 }  // namespace
 
-BoundNetwork::BoundNetwork(const Model& model, const Dictionary& dictionary, Precision precision)
+BoundNetwork::BoundNetwork(const Model& model, const Dictionary& dictionary, Precision precision,
+                           Use use)
     : network_(network_for(model, dictionary)),
-      problem_(dictionary, precision, whitening_of(model.parameters)) {
+      problem_(dictionary, precision, whitening_of(model.parameters)),
+      use_(use) {
   for (size_t layer = 0; layer < model.layers; ++layer) {
     for (const Parameter& parameter : network_.parameters) {
       Slot slot{&parameter, array_name(model.parameters, parameter, layer)};
@@ -47,7 +49,12 @@ void BoundNetwork::set(const Arrays& parameters, size_t depth) {
     }
   }
   parallel_for(to_pack.size(), [&](size_t index) {
-    to_pack[index]->matrix->assign(parameters.at(to_pack[index]->array), problem_.precision());
+    const Slot& slot = *to_pack[index];
+    if (use_ == Use::inference && slot.parameter->role == Role::input_matrix) {
+      slot.matrix->assign_for_dense_inference(parameters.at(slot.array), problem_.precision());
+    } else {
+      slot.matrix->assign(parameters.at(slot.array), problem_.precision());
+    }
   });
 }
 

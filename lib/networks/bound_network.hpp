@@ -18,8 +18,11 @@ class BoundNetwork {
     LinearMap* matrix = nullptr;
   };
 
+  /// Only a network bound for training can be recorded.
+  enum class Use { inference, training };
+
   /// The model must have passed check_model(). Throws an Error if the network cannot take the data.
-  BoundNetwork(const Model& model, const Dictionary& dictionary, Precision precision);
+  BoundNetwork(const Model& model, const Dictionary& dictionary, Precision precision, Use use);
 
   /// Takes new values for the first `depth` layers, and from now on runs only those.
   void set(const Arrays& parameters, size_t depth);
@@ -37,6 +40,7 @@ class BoundNetwork {
  private:
   const Network& network_;
   Problem problem_;
+  Use use_;
   size_t depth_ = 0;
   std::vector<Slot> slots_;
   std::map<std::string, LinearMap> matrices_;

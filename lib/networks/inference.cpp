@@ -47,7 +47,7 @@ void check_fit(const Model& model, const Dictionary& dictionary) {
 class NetworkMethod : public Method {
  public:
   NetworkMethod(const Model& model, const Dictionary& dictionary, Precision precision)
-      : bound_(model, dictionary, precision) {
+      : bound_(model, dictionary, precision, BoundNetwork::Use::inference) {
     if (const auto seen = model.training.number("residual")) {
       familiar_residual_ = std::max(kUnfamiliarFactor * *seen, kNegligibleResidual);
     }
@@ -55,8 +55,10 @@ class NetworkMethod : public Method {
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
     // Learned matrices come from beyond the cache, so in a long batch more signals share the trip.
-    const bool wide = bound_.network().has_matrices() && batch.b.cols() >= 16 * kTileWidth;
-    parallel_blocks(batch.b.cols(), (wide ? 4 : 1) * kTileWidth, [&](size_t first, size_t count) {
+    const size_t matrices =
+        std::ranges::count_if(bound_.network().parameters, &Parameter::is_matrix);
+    const size_t tiles = matrices > 0 && batch.b.cols() >= 16 * kTileWidth ? 2 * matrices : 1;
+    parallel_blocks(batch.b.cols(), tiles * kTileWidth, [&](size_t first, size_t count) {
       Pass pass(bound_, batch.b.columns(first, count));
       batch.observer ? run_observed(pass, batch.observer, first, count) : pass.run();
       const Scalars residuals = pass.relative_residuals();

@@ -10,7 +10,7 @@ template <bool Selects>
 void run(Pass& pass) {
   Tensor x = pass.zero();
   for (size_t layer = 0; layer < pass.layers(); ++layer) {
-    const Tensor z = pass.matrix("W1", layer) * pass.b() + pass.matrix("W2", layer) * x;
+    const Tensor z = apply(pass.matrix("W2", layer), x, pass.matrix("W1", layer) * pass.b());
     const Scalars theta = pass.number("theta", layer);
     x = Selects ? select(z, theta, pass.number("p", layer)) : shrink(z, theta);
     pass.output(x);

@@ -59,7 +59,7 @@ Pass::Pass(const BoundNetwork& bound, const Array& b, const GradientSink* sink)
   if (const LinearMap* whitener = bound.problem().whitener()) b_ = apply({whitener}, b_);
 }
 
-Tensor Pass::zero() const { return tape_.sparse_tensor(bound_.problem().to_user().size()); }
+Tensor Pass::zero() const { return tape_.sparse_zeros(bound_.problem().to_user().size()); }
 
 Tensor Pass::residual(const Tensor& x) const {
   return apply({&bound_.problem().forward()}, x, b_, -1);

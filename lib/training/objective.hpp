@@ -10,7 +10,7 @@ namespace stela {
 class Objective {
  public:
   Objective(const Model& model, const Dictionary& dictionary, Precision precision)
-      : bound_(model, dictionary, precision) {}
+      : bound_(model, dictionary, precision, BoundNetwork::Use::training) {}
 
   const BoundNetwork& bound() const { return bound_; }
   /// The point at which the calls below evaluate, and how many layers they run.

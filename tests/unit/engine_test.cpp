@@ -102,6 +102,7 @@ const std::map<std::string, Expression> kOperators{
     {"log", [](auto& in) { return log(in.s) * in.x; }},
     {"clip", [](auto& in) { return (clip(in.s, 0, 1) * clip(in.t, 0, 0.1)) * in.x; }},
     {"sum and difference", [](auto& in) { return in.x + in.y - in.u; }},
+    {"negation", [](auto& in) { return -in.x; }},
     {"interpolate", [](auto& in) { return interpolate(in.x, in.y, in.s); }},
     {"l1 norm", [](auto& in) { return l1_norm(in.x) * in.y; }},
     {"l0 norm", [](auto& in) { return l0_norm(shrink(in.x, in.s)) * in.y; }},

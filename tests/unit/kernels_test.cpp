@@ -1,5 +1,8 @@
+#include <utility>
+
 #include "linalg/adam.hpp"
 #include "linalg/packed.hpp"
+#include "linalg/paired.hpp"
 #include "linalg/vectors.hpp"
 #include "numeric_support.hpp"
 
@@ -47,8 +50,48 @@ TEST_CASE_TEMPLATE("a packed product is right, and the same for a signal alone",
       check_product<T>(17, 43, 13, density);
       check_product<T>(130, 70, 11, density);
     }
-    check_product<T>(70, 400, 20, 0.25);  // dense enough to go in slices
-    check_product<T>(700, 400, 4, 1);     // large enough to be shared among threads
+    check_product<T>(150, 401, 20, 0.25);  // dense enough to go in slices
+    check_product<T>(700, 400, 4, 1);      // large enough to be shared among threads
+  });
+}
+
+/// `spread` scales the matrix's columns up and down, and the signals' entries the other way.
+void check_paired_product(size_t rows, size_t cols, size_t signals, float spread) {
+  auto matrix = random_matrix<float>(rows, cols, 1);
+  auto in = random_matrix<float>(cols, signals, 2);
+  for (size_t k = 0; k < cols; ++k) {
+    const float factor = k % 3 == 0 ? spread : 1 / spread;
+    for (float& entry : matrix.column(k)) entry *= k == 5 ? 0 : factor;
+    for (size_t signal = 1; signal < signals; ++signal) in(k, signal) /= factor;
+    in(k, 0) = 0;
+  }
+  const auto base = random_matrix<float>(rows, signals, 3);
+  const PairedMatrix paired(std::as_const(matrix).view());
+  Matrix<float> out(rows, signals);
+  Matrix<float> plain(rows, signals);
+  paired.multiply(in, out, base, -2);
+  PackedMatrix<float>(std::as_const(matrix).view()).multiply(in, plain, base, -2);
+  Matrix<float> alone(rows, 1);
+  for (size_t signal = 0; signal < signals; ++signal) {
+    paired.multiply(in.view().columns(signal, 1), alone, base.view().columns(signal, 1), -2);
+    CHECK(std::ranges::equal(alone.column(0), out.column(signal)));
+    // The whole column with its padding, which must be zero. A zero signal is exact.
+    const double bound = signal == 0 ? 0 : 1e-6 * static_cast<double>(cols + 4);
+    const std::span found(&out(0, signal), padded<float>(rows));
+    CHECK(std::equal(found.begin(), found.end(), &plain(0, signal),
+                     [=](float a, float b) { return std::abs(a - b) <= bound; }));
+    CHECK(std::ranges::count(found.subspan(rows), 0) == found.size() - rows);
+  }
+}
+
+TEST_CASE("a paired product equals the plain one at any scale, and for a signal alone") {
+  on_every_simd_target([] {
+    for (const float spread : {1.0F, 1e6F}) {
+      check_paired_product(1, 1, 2, spread);
+      check_paired_product(17, 48, 9, spread);
+      check_paired_product(70, 133, 19, spread);
+    }
+    check_paired_product(700, 400, 4, 1);  // large enough to be shared among threads
   });
 }
 

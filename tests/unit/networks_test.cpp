@@ -74,6 +74,19 @@ TEST_CASE("in every network a zero signal gives zeros, and no signal affects ano
   }
 }
 
+TEST_CASE("learned matrices give in float32 what they give in float64, on a long batch") {
+  const TrainingData data = small_data(false, 100, 150);
+  const Array b = data.training(0, 800).b;
+  for (const std::string method : {"lista", "lista-cp"}) {
+    const Model model = starting_model({.method = method, .layers = 3}, data, Start::analytic);
+    const Array precise = estimates(model, data.dictionary(), b);
+    REQUIRE(max_difference(precise, Array::zeros(precise.layout())) > 1);
+    on_every_simd_target([&] {
+      CHECK(max_difference(estimates(model, data.dictionary(), b, Precision::f32), precise) < 2e-5);
+    });
+  }
+}
+
 TEST_CASE("the adaptive networks scale with b, and turn with its phase") {
   const TrainingData data = small_data(true);
   const Array b = data.training(0, 5).b.as(Precision::f64, true);
