@@ -3,12 +3,14 @@
 from functools import partial
 
 import jobs
-from harness import Job, main
+from harness import SCALE, Job, main
 from jobs import Peer, Problem
 
 MANY = Problem(65536, 8192)
 OTHER_NETWORKS = ("alista", "alista-d", "hyperlista", "tilista", "lista", "lista-cp", "lista-ss",
                   "lista-cpss")
+# How sparse a network's layers are, and so its speed, depends on its training. A trial cuts it short.
+TRAINING = "--steps 160" if SCALE < 1 else ""
 LASSO = Peer("scikit-learn Lasso, Gram", "scikit.py", "--method lasso --lambda 0.035", 8)
 LARGE = Peer("scikit-learn Lasso", "scikit.py", "--method lasso --lambda-ratio 0.02", 3)
 OMP = Peer("scikit-learn sparse_encode", "scikit.py", "--method omp --nonzeros 50", 32)
@@ -24,7 +26,7 @@ def solver(problem: Problem, options: str, peers: list[Peer]) -> Job:
 JOBS = {
     "lstela": Job(partial(jobs.network, Problem(65536), "lstela", 5), "torch"),
     "l-lstela": Job(partial(jobs.network, MANY, "l-lstela", 5), "torch"),
-    **{name: Job(partial(jobs.network, MANY, name, 4, "--steps 160"), "torch")
+    **{name: Job(partial(jobs.network, MANY, name, 4, TRAINING), "torch")
        for name in OTHER_NETWORKS},
     "step-lstela": Job(partial(jobs.training_step, "lstela", 6), "torch"),
     "step-lista-cpss": Job(partial(jobs.training_step, "lista-cpss", 2), "torch"),
