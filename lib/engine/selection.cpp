@@ -86,7 +86,7 @@ void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size
   const std::span<T> out = column<T>(result, signal);
   if (group == 1 && rule.only_shrinks()) {
     // Without selection a third of x may survive, and shrinking it all is less work.
-    Vectors<T>::shrink(column<T>(z, signal), static_cast<T>(rule.threshold), out);
+    Vectors<T>::shrink(column<T>(z, signal), static_cast<T>(rule.threshold), Domain::real, out);
     return entries.gather(signal, out);
   }
   entries.gather(signal, column<T>(z, signal), static_cast<T>(rule.cut()), group);

@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include "base/matrix.hpp"
+#include "linalg/domain.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
@@ -40,6 +41,25 @@ HWY_INLINE auto load_moduli(const T* x, size_t i, size_t group) {
   const auto small = hn::Min(hn::Abs(own), hn::Abs(partner));
   const auto large = hn::Max(hn::Abs(own), hn::Abs(partner));
   return hn::Sqrt(hn::MulAdd(large, large, hn::Mul(small, small)));
+}
+
+/// The moduli of the vector at x[i]; negative where x is outside the domain.
+template <class T>
+HWY_INLINE auto load_sizes(const T* x, size_t i, Domain domain) {
+  return domain == Domain::nonnegative ? hn::Load(Tag<T>(), x + i)
+                                       : load_moduli(x, i, group_of(domain));
+}
+
+/// The vector at x[i], with each modulus lowered by scale·weight to no less than zero.
+template <class T>
+HWY_INLINE auto load_shrunk(const T* x, size_t i, T scale, hn::Vec<Tag<T>> weights, Domain domain) {
+  const Tag<T> d;
+  const auto own = hn::Load(d, x + i);
+  const auto size = load_sizes(x, i, domain);
+  const auto excess = hn::NegMulAdd(hn::Set(d, scale), weights, size);
+  return hn::IfThenElseZero(hn::Gt(excess, hn::Zero(d)), domain == Domain::complex
+                                                             ? hn::Mul(own, hn::Div(excess, size))
+                                                             : hn::CopySign(excess, own));
 }
 
 }  // namespace stela::HWY_NAMESPACE

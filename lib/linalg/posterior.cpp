@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "linalg/simd.hpp"
 
@@ -95,17 +96,40 @@ Moments denoise_nonnegative(std::span<const T> r, double noise, double gain, dou
   return sums;
 }
 
+/// The slab's mean over r, and its log-odds at r = 0.
+std::pair<double, double> slab_of(const SpikeAndSlab& prior, double noise) {
+  const auto group = static_cast<double>(group_of(prior.domain));
+  return {prior.variance / (prior.variance + noise),
+          std::log(prior.rate / (1 - prior.rate)) - group / 2 * std::log1p(prior.variance / noise)};
+}
+
 }  // namespace
 
 template <class T>
 Moments denoise(std::span<const T> r, double noise, const SpikeAndSlab& prior, std::span<T> mean) {
   const size_t group = group_of(prior.domain);
-  const double gain = prior.variance / (prior.variance + noise);
-  const double odds = std::log(prior.rate / (1 - prior.rate)) -
-                      static_cast<double>(group) / 2 * std::log1p(prior.variance / noise);
+  const auto [gain, odds] = slab_of(prior, noise);
+
   return prior.domain == Domain::nonnegative
              ? denoise_nonnegative(r, noise, gain, odds, mean.data())
              : STELA_DISPATCH(denoise<T>)(r, noise, gain, odds, group, mean.data());
+}
+
+template <class T>
+double log_marginal(std::span<const T> r, double noise, const SpikeAndSlab& prior) {
+  const size_t group = group_of(prior.domain);
+  const auto [gain, odds] = slab_of(prior, noise);
+  double sum = 0;
+  for (size_t j = 0; j < r.size(); j += group) {
+    const double square = double{r[j]} * r[j] + (group == 2 ? double{r[j + 1]} * r[j + 1] : 0);
+    const double spike = -square / noise / 2;
+    double slab = odds - square / (prior.variance + noise) / 2;
+    if (prior.domain == Domain::nonnegative)
+      slab += std::log(std::erfc(-r[j] * std::sqrt(gain / noise / 2)));
+    sum += std::max(spike, slab) + std::log(1 + std::exp(-std::abs(spike - slab)));
+  }
+  const auto reals = static_cast<double>(r.size());
+  return sum + reals * (std::log1p(-prior.rate) / static_cast<double>(group) - std::log(noise) / 2);
 }
 
 template <class T>
@@ -116,6 +140,8 @@ WienerSums wiener_filter(std::span<const T> y, std::span<const T> s, double prio
 
 template Moments denoise(std::span<const float>, double, const SpikeAndSlab&, std::span<float>);
 template Moments denoise(std::span<const double>, double, const SpikeAndSlab&, std::span<double>);
+template double log_marginal(std::span<const float>, double, const SpikeAndSlab&);
+template double log_marginal(std::span<const double>, double, const SpikeAndSlab&);
 template WienerSums wiener_filter(std::span<const float>, std::span<const float>, double, double,
                                   std::span<float>);
 template WienerSums wiener_filter(std::span<const double>, std::span<const double>, double, double,

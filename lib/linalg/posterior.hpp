@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "linalg/proximal.hpp"
+#include "linalg/domain.hpp"
 
 // The two estimators that VAMP alternates. Vectors are padded as columns of a Matrix are, and
 // variances are those of one real.
@@ -25,6 +25,10 @@ struct Moments {
 /// Writes the posterior mean of x, given r = x + Gaussian noise of variance `noise`.
 template <class T>
 Moments denoise(std::span<const T> r, double noise, const SpikeAndSlab& prior, std::span<T> mean);
+
+/// The log of the density of that r. Like every density here, it leaves out the powers of 2π.
+template <class T>
+double log_marginal(std::span<const T> r, double noise, const SpikeAndSlab& prior);
 
 /// With hᵢ = sᵢ²·prior / (sᵢ²·prior + noise), the share of yᵢ that the estimate explains:
 struct WienerSums {

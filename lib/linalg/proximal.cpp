@@ -11,21 +11,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
 
-/// The moduli of the vector at x[i]; negative where x is outside the domain.
-HWY_INLINE auto load_sizes(const double* x, size_t i, Domain domain) {
-  return domain == Domain::nonnegative ? hn::Load(Tag<double>(), x + i)
-                                       : load_moduli(x, i, group_of(domain));
-}
-
 void soft_threshold(std::span<double> x, double scale, const double* weights, Domain domain) {
   const Tag<double> d;
   const auto shrunk = [&](size_t i) HWY_ATTR {
-    const auto own = hn::Load(d, x.data() + i);
-    const auto size = load_sizes(x.data(), i, domain);
-    const auto excess = hn::NegMulAdd(hn::Set(d, scale), hn::Load(d, weights + i), size);
-    return hn::IfThenElseZero(hn::Gt(excess, hn::Zero(d)), domain == Domain::complex
-                                                               ? hn::Mul(own, hn::Div(excess, size))
-                                                               : hn::CopySign(excess, own));
+    return load_shrunk(x.data(), i, scale, hn::Load(d, weights + i), domain);
   };
   // In pairs, as a complex coefficient spans two vectors where these have one lane.
   for (size_t i = 0; i < x.size(); i += 2 * kLanes<double>) {

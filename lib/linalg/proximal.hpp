@@ -3,20 +3,11 @@
 #include <span>
 
 #include "base/matrix.hpp"
+#include "linalg/domain.hpp"
 
 // SIMD kernels for the weighted ℓ₁ penalty. Vectors are padded as columns of a Matrix are, and a
 // weight is repeated for each real of its coefficient.
 namespace stela {
-
-/// The values that a coefficient may take.
-enum class Domain { real, nonnegative, complex };
-
-constexpr size_t group_of(Domain domain) { return domain == Domain::complex ? 2 : 1; }
-
-constexpr Domain domain_of(size_t group, bool nonneg) {
-  if (group == 2) return Domain::complex;
-  return nonneg ? Domain::nonnegative : Domain::real;
-}
 
 /// Soft thresholding: lowers each modulus of x by scale·weight, to no less than zero.
 void soft_threshold(std::span<double> x, double scale, std::span<const double> weights,

@@ -116,10 +116,9 @@ void count_larger(const T* x, std::span<T> out) {
 }
 
 template <class T>
-void shrink(const T* x, T threshold, std::span<T> out) {
+void shrink(const T* x, T threshold, Domain domain, std::span<T> out) {
   store_each(out, [=](size_t i) HWY_ATTR {
-    const auto excess = hn::Sub(hn::Abs(at(x, i)), hn::Set(Tag<T>(), threshold));
-    return hn::IfThenElseZero(hn::Gt(excess, hn::Zero(Tag<T>())), hn::CopySign(excess, at(x, i)));
+    return load_shrunk(x, i, threshold, hn::Set(Tag<T>(), 1), domain);
   });
 }
 
@@ -199,8 +198,8 @@ void Vectors<T>::count_larger(In x, Out out) {
 }
 
 template <class T>
-void Vectors<T>::shrink(In x, T threshold, Out out) {
-  STELA_DISPATCH(shrink<T>)(x.data(), threshold, out);
+void Vectors<T>::shrink(In x, T threshold, Domain domain, Out out) {
+  STELA_DISPATCH(shrink<T>)(x.data(), threshold, domain, out);
 }
 
 template <class T>

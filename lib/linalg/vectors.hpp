@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "linalg/domain.hpp"
+
 namespace stela {
 
 /// SIMD kernels on one signal. Every span is a column of a Matrix<T>: aligned, and followed by
@@ -30,8 +32,8 @@ struct Vectors {
   /// For each entry, how many entries of x are larger. `out` is not x.
   static void count_larger(In x, Out out);
 
-  /// Soft thresholding of real coefficients.
-  static void shrink(In x, T threshold, Out out);
+  /// Soft thresholding. `out` is not x.
+  static void shrink(In x, T threshold, Domain domain, Out out);
   /// Hard support selection, given moduli(x) and count_larger() of those: a coefficient becomes
   /// zero up to `threshold`, stays if fewer than `trusted` reals are larger, and else shrinks by
   /// it.

@@ -8,4 +8,8 @@ namespace stela {
 /// trembles when the iterations run out, and `unconverged` if it is not to be trusted.
 std::unique_ptr<Method> make_vamp(const Dictionary& dictionary, const SolverOptions& options);
 
+/// The same with no second try at doubtful signals.
+std::unique_ptr<Method> make_one_try_vamp(const Dictionary& dictionary,
+                                          const SolverOptions& options);
+
 }  // namespace stela

@@ -3,37 +3,33 @@
 #include <span>
 
 #include "linalg/posterior.hpp"
-#include "linalg/vector.hpp"
+#include "solvers/spectrum.hpp"
 
 namespace stela {
-
-/// What EM-VAMP knows of a dictionary with unit columns, A = U·diag(s)·Vᵀ. Sizes count reals.
-template <class T>
-struct Spectrum {
-  Vector<T> s;
-  size_t cols = 0;
-  Domain domain = Domain::real;
-};
 
 /// The state of one signal in EM-VAMP, and all of its arithmetic but the products with U and V.
 /// Each half of an iteration hands the other a message: x is r plus Gaussian noise of variance τ.
 template <class T>
 class VampEstimate {
  public:
-  /// How it starts, which decides between the fixed points of a hard signal.
-  enum class Attitude {
-    open,      ///< it learns the noise from the first iteration
-    noiseless  ///< it assumes a sparse x and little noise until it is sure of x
-  };
+  /// From x = 0 and much noise, which keeps it from fitting the noise with a dense x. y = Uᵀb.
+  void start(const Spectrum<T>& spectrum, std::span<const double> b, std::span<const double> y);
+  /// On the signal of `first`, from a guess at x and little noise. x stays sparse.
+  void start_again(const VampEstimate& first, std::span<const T> guess);
 
-  /// y = Uᵀb.
-  void start(const Spectrum<T>& spectrum, std::span<const double> b, std::span<const double> y,
-             Attitude attitude);
   /// The linear estimate. Given z = Vᵀr₂, which it overwrites, it writes Vᵀ(r₁ − r₂).
   void fit_measurements(std::span<T> z, std::span<T> out);
   /// The sparse estimate, given r₁, which it overwrites.
   void apply_prior(std::span<T> r1);
 
+  /// These two take the place of the last two, to find log_evidence(). No iteration may follow.
+  void weigh_measurements(std::span<T> z, std::span<T> out);
+  void weigh_prior(std::span<T> r1);
+  /// The log of the density of b under the prior and noise that it has learned, as the messages
+  /// approximate it: minus their Bethe free energy.
+  double log_evidence() const { return log_evidence_; }
+
+  const Vector<T>& y() const { return y_; }
   const Vector<T>& x() const { return x_; }
   const Vector<T>& r2() const { return r2_; }
   size_t steps() const { return steps_; }
@@ -41,25 +37,27 @@ class VampEstimate {
   bool is_trivial() const { return energy_ == 0 || rank_ == 0; }
   bool has_settled() const;
   bool is_restless() const;
-  /// It explains b by a dense x, and expects a large error.
-  bool is_vague() const;
-  /// It explains b by a sparse x, and expects a small error.
-  bool is_sure() const;
+  /// Another fixed point may well explain b better.
+  bool is_doubtful() const;
+  bool agrees_with(const VampEstimate& other) const;
   /// True if ‖b − Ax‖ ≤ ‖b‖, given z = Vᵀx, which it overwrites.
   bool fits(std::span<T> z) const;
 
  private:
-  void subtract_from_y(std::span<T> z) const;
+  /// What both starts share. `error` is the variance of r₂ as a share of that of x.
+  void begin(double snr, double error);
+  WienerSums filter(std::span<T> z, std::span<T> out);
   /// The expected nonzeros over the rank.
   double load() const { return prior_.rate * cols_ / rank_; }
 
   const Spectrum<T>* spectrum_ = nullptr;
-  Attitude attitude_ = Attitude::open;
+
   double rows_ = 0;
   double cols_ = 0;
   double rank_ = 0;
   double energy_ = 0;          // ‖b‖²
   double outside_ = 0;         // the part of it that A cannot reach
+  double power_ = 0;           // of an entry of x, as b suggests it
   double least_variance_ = 0;  // that T resolves
   Vector<T> y_;
 
@@ -69,6 +67,7 @@ class VampEstimate {
   double tau2_ = 0;
   double noise_ = 0;
   SpikeAndSlab prior_;
+  bool is_second_try_ = false;
 
   size_t steps_ = 0;
   Vector<T> last_x_;
@@ -76,6 +75,7 @@ class VampEstimate {
   double change_ = 0;          // ‖x − last x‖²
   double expected_error_ = 0;  // the posterior's E‖x − truth‖²
   bool noise_is_falling_ = false;
+  double log_evidence_ = 0;
 };
 
 }  // namespace stela

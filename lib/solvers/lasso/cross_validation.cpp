@@ -13,20 +13,29 @@ namespace {
 constexpr size_t kFolds = 10;
 constexpr double kCrowded = 0.5;
 constexpr double kFewestRows = 4;
-/// The power of 1 + cancellation() that multiplies the score.
-constexpr double kCaution = 0.25;
 
 template <class T>
 View<T> row_range(View<T> matrix, size_t first, size_t count) {
   return {matrix.data + first, count, matrix.cols, matrix.stride};
 }
 
-/// Σ‖aⱼxⱼ‖² over ‖b‖², which is far above 1 where large coefficients cancel each other. Such an x
-/// may predict as well as a modest one, and is seldom as near the truth.
-double cancellation(const Problem& problem, const Signal& signal) {
+/// A factor on the score, against an x that may predict as well as a modest one but is seldom as
+/// near the truth.
+double caution(const Problem& problem, const Signal& signal) {
+  using V = Vectors<double>;
+  if (signal.energy <= 0) return 1;
+  const auto rows = static_cast<double>(problem.a.rows());
   Vector<> parts(signal.x.size());
-  Vectors<double>::multiply(signal.x, problem.a.norms(), parts);
-  return signal.energy > 0 ? Vectors<double>::dot(parts, parts) / (2 * signal.energy) : 0;
+  V::multiply(signal.x, problem.a.norms(), parts);
+  // Far above 1 where large coefficients cancel each other.
+  const double cancellation = V::dot(parts, parts) / (2 * signal.energy);
+  // Above 1 where λ is too small to keep out even a quarter of the noise's correlations.
+  const double exposure = problem.least_reach *
+                          std::sqrt(V::dot(signal.residual, signal.residual) / rows) / 4 /
+                          signal.lambda;
+  // The held-out error of a crowded support is often low by luck, the more so with few rows.
+  const double luck = 3 * std::pow(crowding(problem, signal), 2) / std::sqrt(rows);
+  return std::pow((1 + cancellation) * std::max(1.0, exposure), 0.25) * std::exp(luck);
 }
 
 class PredictionError final : public Criterion {
@@ -65,7 +74,7 @@ class PredictionError final : public Criterion {
     double error = 0;
     double gcv = 0;
     double crowded = 0;
-    double swelling = 0;
+    double factor = 0;
     for (size_t k = 0; k < drivers_.size(); ++k) {
       const Folds::Fold& fold = folds_.all()[k];
       const Signal& signal = drivers_[k].signals()[slot];
@@ -73,13 +82,13 @@ class PredictionError final : public Criterion {
       fold.held.apply(signal.x, predicted);
       const std::span held = b_.column(slot).subspan(fold.first_held, predicted.size());
       error += squared_error<double, double>(predicted, held).error;
-      swelling += cancellation(fold.rest, signal) / static_cast<double>(drivers_.size());
+      factor += caution(fold.rest, signal) / static_cast<double>(drivers_.size());
       gcv += gcv_score(fold.rest, signal);
       crowded += crowding(fold.rest, signal) / static_cast<double>(drivers_.size());
     }
     const double ratio = 2 * gcv / static_cast<double>(drivers_.size() - 1) / error;
     if (crowded < kCrowded) corrections_[slot] = ratio < 1 ? std::sqrt(ratio) : 1;
-    return {error * corrections_[slot] * std::pow(1 + swelling, kCaution), crowded};
+    return {error * corrections_[slot] * factor, crowded};
   }
 
   const Folds& folds_;

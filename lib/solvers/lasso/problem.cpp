@@ -16,6 +16,10 @@ Problem::Problem(View<const double> matrix, Domain given_domain,
     weights[j] = given_weights.empty() ? 1 : given_weights[j / group()];
     inverse_weights[j] = weights[j] > 0 ? 1 / weights[j] : 0;
     if (weights[j] == 0 && j % group() == 0) unpenalised.push_back(j);
+    if (const double reach = a.norms()[j] * inverse_weights[j]; reach > 0) {
+      least_reach = most_reach > 0 ? std::min(least_reach, reach) : reach;
+      most_reach = std::max(most_reach, reach);
+    }
   }
 }
 

@@ -23,6 +23,10 @@ struct Problem {
   Vector<> weights;
   Vector<> inverse_weights;  ///< zero where the weight is
   std::vector<size_t> unpenalised;
+  /// A column enters at a λ in proportion to its reach, its norm over its weight. These span the
+  /// columns that have both; they are zero if none has.
+  double least_reach = 0;
+  double most_reach = 0;
 };
 
 /// One signal on its way to the solution.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace stela::lasso {
 namespace {
@@ -64,17 +63,10 @@ class Walk {
   double doubt_ = 0;
 };
 
-/// A column enters at a λ in proportion to its norm over its weight. This is the largest ratio
-/// between two of those, within reason.
+/// The largest ratio between the reaches of two columns, within reason.
 double column_spread(const Problem& problem) {
-  double least = std::numeric_limits<double>::infinity();
-  double most = 0;
-  for (size_t j = 0; j < problem.a.cols(); ++j) {
-    const double reach = problem.a.norms()[j] * problem.inverse_weights[j];
-    if (reach > 0) least = std::min(least, reach);
-    most = std::max(most, reach);
-  }
-  return most > 0 ? std::min(most / least, 1 / kDepth) : 1;
+  return problem.most_reach > 0 ? std::min(problem.most_reach / problem.least_reach, 1 / kDepth)
+                                : 1;
 }
 
 }  // namespace
