@@ -12,20 +12,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
 
-/// Takes signals `Width` at a time from `left` on, and returns the first that is left over.
-template <class T, size_t Width>
-size_t multiply_signals(const Product<T>& product, size_t panel, View<const T> in, size_t left) {
-  constexpr size_t height =
-      sizeof(T) * kLanes<T> == 64 || Width < 4 ? 4 : 2;  // 32 registers, or 16
-
+/// Takes signals `Width` at a time from `left` on, and returns the first that is left over. By
+/// default a block is as tall as 32 registers allow, or 16.
+template <class T, size_t Width,
+          size_t Height =
+              sizeof(T) * kLanes<T> == 64 ||
+              Width<4 ? 4 : 2> size_t multiply_signals(const Product<T>& product, size_t panel,
+                                                       View<const T> in, size_t left) {
   for (; left + Width <= in.cols; left += Width) {
     fetch_next_panel(product, panel, left, Width);
 
-    for (size_t row = 0; row < kPanelRows<T>; row += height * kLanes<T>) {
+    for (size_t row = 0; row < kPanelRows<T>; row += Height * kLanes<T>) {
       const size_t top = panel * kPanelRows<T> + row;
       if (top >= padded<T>(product.out.rows)) break;
       const T* column = &product.panels(row, panel);
-      Block<T, height, Width> block;
+      Block<T, Height, Width> block;
       for (size_t k = 0; k < in.rows; ++k)
         block.add(column + k * kPanelRows<T>, 0, &in(k, left), in.stride);
       block.store(product, top, left);
@@ -37,7 +38,9 @@ size_t multiply_signals(const Product<T>& product, size_t panel, View<const T> i
 template <class T>
 void multiply_dense(const Product<T>& product, View<const T> in) {
   for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
-    size_t left = multiply_signals<T, 6>(product, panel, in, 0);
+    const bool low = product.out.rows <= panel * kPanelRows<T> + 2 * kLanes<T>;
+    size_t left = low ? multiply_signals<T, 6, 2>(product, panel, in, 0)
+                      : multiply_signals<T, 6>(product, panel, in, 0);
     left = multiply_signals<T, 4>(product, panel, in, left);
     left = multiply_signals<T, 2>(product, panel, in, left);
     multiply_signals<T, 1>(product, panel, in, left);

@@ -98,9 +98,10 @@ Moments denoise_nonnegative(std::span<const T> r, double noise, double gain, dou
 
 /// The slab's mean over r, and its log-odds at r = 0.
 std::pair<double, double> slab_of(const SpikeAndSlab& prior, double noise) {
-  const auto group = static_cast<double>(group_of(prior.domain));
+  const double rest = noise / (prior.variance + noise);
+  const double height = prior.domain == Domain::complex ? rest : std::sqrt(rest);
   return {prior.variance / (prior.variance + noise),
-          std::log(prior.rate / (1 - prior.rate)) - group / 2 * std::log1p(prior.variance / noise)};
+          std::log(prior.rate / (1 - prior.rate) * height)};
 }
 
 }  // namespace

@@ -1,23 +1,27 @@
 #pragma once
 
+#include "linalg/dictionary.hpp"
 #include "linalg/domain.hpp"
 #include "linalg/vector.hpp"
-#include "linalg/vectors.hpp"
 
 namespace stela {
 
-/// What EM-VAMP knows of a dictionary with unit columns, A = U·diag(s)·Vᵀ. Sizes count reals.
+/// A dictionary with unit columns as U·diag(s)·Vᵀ, ready for tiles of signals. Sizes count reals.
 template <class T>
 struct Spectrum {
-  Vector<T> s;
-  size_t cols = 0;
-  Domain domain = Domain::real;
-
-  /// Turns z = Vᵀx into Uᵀ(b − Ax), given y = Uᵀb.
-  void to_residual(std::span<T> z, std::span<const T> y) const {
-    Vectors<T>::multiply(s, z, z);
-    Vectors<T>::combine(1, y, -1, z, z);
+  Spectrum(const Svd& svd, size_t given_cols, Domain given_domain)
+      : s(svd.values.size()), cols(given_cols), domain(given_domain) {
+    if (svd.values.empty()) return;
+    std::ranges::copy(svd.values, s.begin());
+    v = PackedMatrix<T>(svd.v.view());
+    v_transposed = PackedMatrix<T>(svd.v.view(), Transpose::yes);
   }
+
+  Vector<T> s;
+  PackedMatrix<T> v;
+  PackedMatrix<T> v_transposed;
+  size_t cols;
+  Domain domain;
 };
 
 }  // namespace stela

@@ -4,6 +4,7 @@
 #include "solvers/vamp.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "linalg/gathered.hpp"
@@ -15,9 +16,20 @@ namespace stela {
 namespace {
 
 constexpr size_t kDefaultIterations = 100;
-constexpr size_t kPursuitIterations = 30;
-constexpr size_t kSecondTryIterations = 40;
 constexpr size_t kTile = 48;
+
+struct Try {
+  size_t pursuit_iterations;  // beyond those of the try before
+  Restart restart;
+};
+
+constexpr std::array kTries{Try{30, {.snr = 1e3, .held_steps = 0, .error = 0.1}},
+                            Try{60, {.snr = 1e4, .held_steps = 5, .error = 0.01}}};
+constexpr size_t kRivalIterations = 40;
+/// With few measurements, a wrong support can pass for a sparse x in some noise. So up to the first
+/// of these ranks every signal gets a second try, and up to the other a third.
+constexpr size_t kSmallRank = 96;
+constexpr size_t kTinyRank = 48;
 
 /// What all the threads share.
 template <class T>
@@ -27,16 +39,10 @@ struct Setup {
         fixed_count(options.iterations.has_value()),
         tries_again(!once && !fixed_count),
         iterations(
-            options.iterations.value_or(options.max_iterations.value_or(kDefaultIterations))) {
-    const Svd& svd = given.normalized().svd();
-    spectrum = {Vector<T>(svd.values.size()), given.cols() * given.group(),
-                domain_of(given.group(), options.nonneg)};
-    if (svd.values.empty()) return;
-    std::ranges::copy(svd.values, spectrum.s.begin());
-    u = column_list(svd.u.view());
-    v = PackedMatrix<T>(svd.v.view());
-    v_transposed = PackedMatrix<T>(svd.v.view(), Transpose::yes);
-  }
+            options.iterations.value_or(options.max_iterations.value_or(kDefaultIterations))),
+        spectrum(given.normalized().svd(), given.cols() * given.group(),
+                 domain_of(given.group(), options.nonneg)),
+        u(column_list(given.normalized().svd().u.view())) {}
 
   Dictionary dictionary;
   bool fixed_count;
@@ -44,8 +50,6 @@ struct Setup {
   size_t iterations;
   Spectrum<T> spectrum;
   std::vector<const double*> u;
-  PackedMatrix<T> v;
-  PackedMatrix<T> v_transposed;
 };
 
 template <class T>
@@ -56,17 +60,17 @@ class Worker {
   void solve(const Tile& tile, const Array& x_hat, std::span<Outcome> outcomes) {
     const Observer observer = tile.observer();
     const Slots slots = start(tile);
-    run(first_, slots, setup_.iterations, observer);
+    run(best_, slots, setup_.iterations, observer);
     if (setup_.tries_again) try_again(slots, observer);
 
     std::ranges::fill(outcomes, Outcome{.method = "vamp", .status = Status::converged});
-    project(first_, slots, &Estimate::x);
+    project(best_, slots, &Estimate::x);
     for (size_t i = 0; i < slots.size(); ++i) {
       outcomes[slots[i]].iterations = steps_[slots[i]];
-      outcomes[slots[i]].status = verdict(first_[slots[i]], spectra_.column(i));
+      outcomes[slots[i]].status = verdict(best_[slots[i]], spectra_.column(i));
     }
     for (size_t slot = 0; slot < tile.size(); ++slot)
-      tile.store(slot, unscaled(first_[slot]), x_hat);
+      tile.store(slot, unscaled(best_[slot]), x_hat);
   }
 
  private:
@@ -77,9 +81,8 @@ class Worker {
   /// Returns the signals whose answer is not simply zero.
   Slots start(const Tile& tile) {
     const size_t rank = setup_.spectrum.s.size();
-    first_.resize(tile.size());
-    second_.resize(tile.size());
-    pursuits_.resize(tile.size());
+    best_.resize(tile.size());
+    rivals_.resize(tile.size());
     steps_.assign(tile.size(), 0);
     messages_.reset(x_.size(), tile.size());
     spectra_.reset(rank, tile.size());
@@ -88,85 +91,87 @@ class Worker {
     inner_products(setup_.u, column_list(tile.b()), tile.b().rows, column_list(y_.view()));
     Slots slots;
     for (size_t slot = 0; slot < tile.size(); ++slot) {
-      first_[slot].start(setup_.spectrum, tile.b().column(slot), y_.column(slot));
-      if (!first_[slot].is_trivial()) slots.push_back(slot);
+      best_[slot].start(setup_.spectrum, tile.b().column(slot), y_.column(slot));
+      if (!best_[slot].is_trivial()) slots.push_back(slot);
     }
     return slots;
   }
 
-  /// A dense x with noise and a sparse x without can both be fixed points. A second try looks for
-  /// the sparse one from near the x of least ℓ₁ norm, and the evidence decides between them.
+  /// A dense x with noise and a sparse x without can both be fixed points. Further tries look for
+  /// the sparse one from near the x of least ℓ₁ norm, and the evidence decides.
   void try_again(Slots slots, const Observer& observer) {
-    std::erase_if(slots, [&](size_t slot) { return !first_[slot].is_doubtful(); });
-    for (const size_t slot : slots) pursuits_[slot].start(setup_.spectrum, first_[slot].y());
-    for (size_t step = 0; step < std::min(setup_.iterations, kPursuitIterations); ++step)
-      iterate(pursuits_, slots);
-    for (const size_t slot : slots) second_[slot].start_again(first_[slot], pursuits_[slot].x());
-    run(second_, slots, std::min(setup_.iterations, kSecondTryIterations), {});
-
-    const Slots winners = keep_better_tries(slots);
-    for (size_t i = 0; observer && i < slots.size(); ++i) {
-      // It sees the first try's x until the last step.
-      const size_t slot = slots[i];
-      const Estimate& shown = (std::ranges::binary_search(winners, slot) ? second_ : first_)[slot];
-      for (size_t step = shown.steps() + 1; step <= steps_[slot]; ++step)
-        observer(slot, step, unscaled(step < steps_[slot] ? shown : first_[slot]));
+    const size_t rank = y_.rows();
+    if (rank == x_.size()) return;  // Ax = b has one solution at most
+    if (rank > kSmallRank)
+      std::erase_if(slots, [&](size_t slot) { return !best_[slot].is_doubtful(); });
+    pursuit_.start(setup_.spectrum, y_, slots);
+    for (const Try& next : std::span(kTries).first(rank <= kTinyRank ? kTries.size() : 1)) {
+      const std::vector<size_t> shown = steps_;
+      const size_t iterations = std::min(setup_.iterations, next.pursuit_iterations);
+      pursuit_.advance(iterations);
+      for (size_t i = 0; i < slots.size(); ++i) {
+        steps_[slots[i]] += iterations;
+        pursuit_.estimate(i, messages_.column(0));
+        rivals_[slots[i]].start_again(best_[slots[i]], messages_.column(0), next.restart);
+      }
+      run(rivals_, slots, std::min(setup_.iterations, kRivalIterations), {});
+      // An observer sees the best x so far, which may change at the last step.
+      const auto show = [&](size_t slot, size_t step) {
+        observer(slot, step, unscaled(best_[slot]));
+      };
+      for (const size_t slot : observer ? slots : Slots()) {
+        for (size_t step = shown[slot] + 1; step < steps_[slot]; ++step) show(slot, step);
+      }
+      keep_the_better(slots);
+      for (const size_t slot : observer ? slots : Slots()) show(slot, steps_[slot]);
     }
   }
 
-  /// Swaps the two tries where the second is the better, and returns those signals.
-  Slots keep_better_tries(Slots slots) {
+  void keep_the_better(Slots slots) {
     std::erase_if(slots, [&](size_t slot) {
-      return second_[slot].is_restless() || second_[slot].agrees_with(first_[slot]);
+      return rivals_[slot].is_restless() || rivals_[slot].agrees_with(best_[slot]);
     });
-    for (Estimates* estimates : {&first_, &second_})
+    for (Estimates* estimates : {&best_, &rivals_})
       exchange(*estimates, slots, &Estimate::weigh_measurements, &Estimate::weigh_prior);
-    std::erase_if(slots, [&](size_t slot) {
-      return !(second_[slot].log_evidence() > first_[slot].log_evidence());
-    });
-    for (const size_t slot : slots) std::swap(first_[slot], second_[slot]);
-    return slots;
+    for (const size_t slot : slots) {
+      if (rivals_[slot].log_evidence() > best_[slot].log_evidence())
+        std::swap(best_[slot], rivals_[slot]);
+    }
   }
 
   void run(Estimates& estimates, Slots live, size_t iterations, const Observer& observer) {
     for (size_t step = 1; step <= iterations && !live.empty(); ++step) {
-      iterate(estimates, live);
-      for (size_t i = 0; observer && i < live.size(); ++i)
-        observer(live[i], step, unscaled(estimates[live[i]]));
+      exchange(estimates, live, &Estimate::fit_measurements, &Estimate::apply_prior);
+      for (const size_t slot : live) {
+        ++steps_[slot];
+        if (observer) observer(slot, step, unscaled(estimates[slot]));
+      }
       if (setup_.fixed_count) continue;
       std::erase_if(live, [&](size_t slot) { return estimates[slot].has_settled(); });
     }
   }
 
-  template <class State>
-  void iterate(std::vector<State>& states, const Slots& slots) {
-    exchange(states, slots, &State::fit_measurements, &State::apply_prior);
-    for (const size_t slot : slots) ++steps_[slot];
-  }
-
-  /// Takes each listed signal's r₂ through Vᵀ to its `linear` half, and back through V to the
+  /// Takes each listed signal's r₂ through Vᵀ to the `linear` half, and back through V to the
   /// other.
-  template <class State>
-  void exchange(std::vector<State>& states, const Slots& slots,
-                void (State::*linear)(std::span<T>, std::span<T>),
-                void (State::*sparse)(std::span<T>)) {
-    project(states, slots, &State::r2);
+  void exchange(Estimates& estimates, const Slots& slots,
+                void (Estimate::*linear)(std::span<T>, std::span<T>),
+                void (Estimate::*sparse)(std::span<T>)) {
+    project(estimates, slots, &Estimate::r2);
     for (size_t i = 0; i < slots.size(); ++i)
-      (states[slots[i]].*linear)(spectra_.column(i), corrections_.column(i));
+      (estimates[slots[i]].*linear)(spectra_.column(i), corrections_.column(i));
     const View<T> r = messages_.view().columns(0, slots.size());
-    setup_.v.multiply(corrections_.view().columns(0, slots.size()), r, r);
-    for (size_t i = 0; i < slots.size(); ++i) (states[slots[i]].*sparse)(r.column(i));
+    setup_.spectrum.v.multiply(corrections_.view().columns(0, slots.size()), r, r);
+    for (size_t i = 0; i < slots.size(); ++i) (estimates[slots[i]].*sparse)(r.column(i));
   }
 
   /// Gathers a vector of each listed signal in messages_, and Vᵀ times it in spectra_.
-  template <class State>
-  void project(const std::vector<State>& states, const Slots& slots,
-               const Vector<T>& (State::*vector)() const) {
+  void project(const Estimates& estimates, const Slots& slots,
+               const Vector<T>& (Estimate::*vector)() const) {
     for (size_t i = 0; i < slots.size(); ++i) {
-      std::ranges::copy((states[slots[i]].*vector)(), messages_.column(i).begin());
+      std::ranges::copy((estimates[slots[i]].*vector)(), messages_.column(i).begin());
     }
-    setup_.v_transposed.multiply(messages_.view().columns(0, slots.size()),
-                                 spectra_.view().columns(0, slots.size()));
+    setup_.spectrum.v_transposed.multiply(messages_.view().columns(0, slots.size()),
+                                          spectra_.view().columns(0, slots.size()));
   }
 
   Status verdict(const Estimate& estimate, std::span<T> z) const {
@@ -188,10 +193,10 @@ class Worker {
 
   const Setup<T>& setup_;
 
-  Estimates first_;
-  Estimates second_;
-  std::vector<BasisPursuit<T>> pursuits_;
-  std::vector<size_t> steps_;  // of both tries
+  Estimates best_;
+  Estimates rivals_;
+  BasisPursuit<T> pursuit_;
+  std::vector<size_t> steps_;  // of all the tries
   Matrix<double> y_;
   Matrix<T> messages_;
   Matrix<T> spectra_;

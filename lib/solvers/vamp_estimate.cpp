@@ -12,17 +12,15 @@ namespace {
 
 /// The share of a new message that replaces the old.
 constexpr double kDamping = 0.85;
-/// The first guesses: the nonzeros over the rank, and for each try the ratio of signal to noise.
+/// The first guesses: the nonzeros over the rank, and the ratio of signal to noise.
 constexpr double kFirstLoad = 0.3;
 constexpr double kFirstSnr = 10;
-constexpr double kSecondSnr = 1e3;
-/// The squared error that the second try expects of its guess, over ‖x‖².
-constexpr double kGuessError = 0.1;
+
 /// A weak dense x looks like noise. The first try leans to the noise, as if this many more
 /// measurements had found nothing.
 constexpr double kEmptyRows = 2;
-/// The second keeps the nonzeros to this share of the rank.
-constexpr double kMostSecondLoad = 0.5;
+/// Later tries keep the nonzeros to this share of the rank.
+constexpr double kMostLaterLoad = 0.5;
 /// The noise may fall by this factor per iteration. A faster fall ends in a dense x that fits it.
 constexpr double kNoiseFall = 0.5;
 
@@ -34,7 +32,6 @@ constexpr double kAgreement = 0.1;
 constexpr double kRestlessChange = 0.01;
 constexpr double kLargeError = 0.1;
 constexpr double kCrowdedLoad = 0.3;
-constexpr double kSmallRank = 96;
 
 }  // namespace
 
@@ -49,12 +46,14 @@ void VampEstimate<T>::start(const Spectrum<T>& spectrum, std::span<const double>
   outside_ = rank_ < rows_ ? std::max(0.0, energy_ - Vectors<double>::dot(y, y)) : 0;
   y_.reset(y.size());
   std::ranges::copy(y, y_.begin());
-  is_second_try_ = false;
+  is_first_try_ = true;
+  held_steps_ = 0;
   begin(kFirstSnr, 1);
 }
 
 template <class T>
-void VampEstimate<T>::start_again(const VampEstimate& first, std::span<const T> guess) {
+void VampEstimate<T>::start_again(const VampEstimate& first, std::span<const T> guess,
+                                  const Restart& restart) {
   spectrum_ = first.spectrum_;
   rows_ = first.rows_;
   cols_ = first.cols_;
@@ -62,8 +61,9 @@ void VampEstimate<T>::start_again(const VampEstimate& first, std::span<const T> 
   energy_ = first.energy_;
   outside_ = first.outside_;
   y_.assign(first.y_);
-  is_second_try_ = true;
-  begin(kSecondSnr, kGuessError);
+  is_first_try_ = false;
+  held_steps_ = restart.held_steps;
+  begin(restart.snr, restart.error);
   r2_.assign(guess);
 }
 
@@ -85,7 +85,7 @@ void VampEstimate<T>::begin(double snr, double error) {
 
 template <class T>
 WienerSums VampEstimate<T>::filter(std::span<T> z, std::span<T> out) {
-  spectrum_->to_residual(z, y_);
+  to_residual(z);
   const WienerSums sums = wiener_filter<T>(z, spectrum_->s, tau2_, noise_, out);
   // Dividing by the mean slope of the filter takes r₂'s own part out of r₁ (the Onsager
   // correction).
@@ -99,8 +99,9 @@ void VampEstimate<T>::fit_measurements(std::span<T> z, std::span<T> out) {
   const WienerSums sums = filter(z, out);
   // This has the fixed point of the EM update, and gets there in far fewer steps.
   const double learnt = (sums.misfit + outside_) / (rows_ - rank_ + sums.unexplained);
-  noise_is_falling_ = learnt < 0.8 * noise_ && noise_ > least_variance_;
-  noise_ = std::max({learnt, kNoiseFall * noise_, least_variance_});
+  const bool held = steps_ < held_steps_;
+  noise_is_falling_ = held || (learnt < 0.8 * noise_ && noise_ > least_variance_);
+  if (!held) noise_ = std::max({learnt, kNoiseFall * noise_, least_variance_});
 }
 
 template <class T>
@@ -109,8 +110,8 @@ void VampEstimate<T>::apply_prior(std::span<T> r1) {
   std::swap(x_, last_x_);
   const Moments sums = denoise<T>(r1, tau1_, prior_, x_);
   const double rate = sums.nonzeros / cols_;
-  prior_.rate = std::max(is_second_try_ ? std::min(rate, kMostSecondLoad * rank_ / cols_)
-                                        : rate * rank_ / (rank_ + kEmptyRows),
+  prior_.rate = std::max(is_first_try_ ? rate * rank_ / (rank_ + kEmptyRows)
+                                       : std::min(rate, kMostLaterLoad * rank_ / cols_),
                          0.1 / cols_);
   prior_.variance = std::max(sums.energy / sums.nonzeros, least_variance_);
 
@@ -160,12 +161,9 @@ bool VampEstimate<T>::is_restless() const {
   return !(change_ <= kRestlessChange * size_);
 }
 
-// Fixed points compete only where Ax = b has many solutions. On a large dictionary that is near the
-// limit of recovery. On a small one, a wrong support can pass for a sparse x in some noise.
 template <class T>
 bool VampEstimate<T>::is_doubtful() const {
-  if (rank_ == cols_) return false;
-  return rank_ <= kSmallRank || (load() > kCrowdedLoad && expected_error_ > kLargeError * size_);
+  return load() > kCrowdedLoad && expected_error_ > kLargeError * size_;
 }
 
 template <class T>
@@ -177,8 +175,15 @@ bool VampEstimate<T>::agrees_with(const VampEstimate& other) const {
 template <class T>
 bool VampEstimate<T>::fits(std::span<T> z) const {
   constexpr double kLeeway = 1.001;  // for rounding, where x is all but zero
-  spectrum_->to_residual(z, y_);
+  to_residual(z);
   return Vectors<T>::dot(z, z) + outside_ <= kLeeway * energy_;
+}
+
+/// Turns z = Vᵀx into Uᵀ(b − Ax).
+template <class T>
+void VampEstimate<T>::to_residual(std::span<T> z) const {
+  Vectors<T>::multiply(spectrum_->s, z, z);
+  Vectors<T>::combine(1, y_, -1, z, z);
 }
 
 template class VampEstimate<float>;

@@ -7,6 +7,13 @@
 
 namespace stela {
 
+/// How a further try starts.
+struct Restart {
+  double snr;         ///< the ratio of signal to noise that it assumes
+  size_t held_steps;  ///< before it learns the noise
+  double error;       ///< the squared error that it expects of its guess, over ‖x‖²
+};
+
 /// The state of one signal in EM-VAMP, and all of its arithmetic but the products with U and V.
 /// Each half of an iteration hands the other a message: x is r plus Gaussian noise of variance τ.
 template <class T>
@@ -15,7 +22,7 @@ class VampEstimate {
   /// From x = 0 and much noise, which keeps it from fitting the noise with a dense x. y = Uᵀb.
   void start(const Spectrum<T>& spectrum, std::span<const double> b, std::span<const double> y);
   /// On the signal of `first`, from a guess at x and little noise. x stays sparse.
-  void start_again(const VampEstimate& first, std::span<const T> guess);
+  void start_again(const VampEstimate& first, std::span<const T> guess, const Restart& restart);
 
   /// The linear estimate. Given z = Vᵀr₂, which it overwrites, it writes Vᵀ(r₁ − r₂).
   void fit_measurements(std::span<T> z, std::span<T> out);
@@ -29,7 +36,6 @@ class VampEstimate {
   /// approximate it: minus their Bethe free energy.
   double log_evidence() const { return log_evidence_; }
 
-  const Vector<T>& y() const { return y_; }
   const Vector<T>& x() const { return x_; }
   const Vector<T>& r2() const { return r2_; }
   size_t steps() const { return steps_; }
@@ -37,15 +43,17 @@ class VampEstimate {
   bool is_trivial() const { return energy_ == 0 || rank_ == 0; }
   bool has_settled() const;
   bool is_restless() const;
-  /// Another fixed point may well explain b better.
+  /// Another fixed point may well explain b better, even though the dictionary is large.
   bool is_doubtful() const;
   bool agrees_with(const VampEstimate& other) const;
+
   /// True if ‖b − Ax‖ ≤ ‖b‖, given z = Vᵀx, which it overwrites.
   bool fits(std::span<T> z) const;
 
  private:
   /// What both starts share. `error` is the variance of r₂ as a share of that of x.
   void begin(double snr, double error);
+  void to_residual(std::span<T> z) const;
   WienerSums filter(std::span<T> z, std::span<T> out);
   /// The expected nonzeros over the rank.
   double load() const { return prior_.rate * cols_ / rank_; }
@@ -67,7 +75,8 @@ class VampEstimate {
   double tau2_ = 0;
   double noise_ = 0;
   SpikeAndSlab prior_;
-  bool is_second_try_ = false;
+  bool is_first_try_ = true;
+  size_t held_steps_ = 0;
 
   size_t steps_ = 0;
   Vector<T> last_x_;

@@ -146,6 +146,8 @@ def awkward_dictionaries() -> dict[str, tuple[np.ndarray, float]]:
         "identity": (np.eye(200), 2.5),
         "20x40": (unit(gaussian((20, 40))), 2.5),
         "uneven": (unit(gaussian((100, 200))) * np.logspace(-1, 1, 200), 2.5),
+        "small-tall": (unit(gaussian((40, 20))), 1),
+        "near-square": (unit(np.cos(np.pi * np.outer(np.arange(100), np.arange(120)) / 120)), 1),
     }
 
 
@@ -183,7 +185,7 @@ def main() -> int:
     lab, rows = Lab(options), experiments()
     names = pick(rows, options.rows)
 
-    table = Table({"Row": 15, "Measure": 28, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
+    table = Table({"Row": 16, "Measure": 28, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
     all_met = True
     for name in names:
         try:

@@ -79,6 +79,11 @@ inline Examples examples(const Array& a, const SignalModel& model, size_t count)
   return SignalSource(Dictionary(a), model, 5, Stream::data).draw(0, count, Precision::f64);
 }
 
+inline double oracle_lasso_db(const Array& a, const Examples& data) {
+  const Batch batch{data.b, data.x, {}, {}};
+  return nmse_db(solve_batch("lasso", a, batch, searching(LambdaSearch::oracle)).x, data.x);
+}
+
 inline std::complex<double> entry(const Array& array, size_t row, size_t col) {
   const View<double> reals = array.reals<double>();
   if (array.complex()) return {reals(2 * row, col), reals(2 * row + 1, col)};

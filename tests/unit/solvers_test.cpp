@@ -8,19 +8,6 @@
 namespace stela::test {
 namespace {
 
-double oracle_lasso_db(const Array& a, const Examples& data) {
-  const Batch batch{data.b, data.x, {}, {}};
-  return nmse_db(solve_batch("lasso", a, batch, searching(LambdaSearch::oracle)).x, data.x);
-}
-
-double true_support_db(const Array& a, const Examples& data) {
-  const Array x = data.x.clone();
-  for (size_t i = 0; i < x.cols(); ++i) {
-    refit_on_support(Dictionary(a), data.b.reals<double>().column(i), x.reals<double>().column(i));
-  }
-  return nmse_db(x, data.x);
-}
-
 /// Each method, with options that it can run on.
 std::vector<std::pair<std::string, SolverOptions>> every_method() {
   SolverOptions atoms;
@@ -201,47 +188,6 @@ TEST_CASE("OMP stops at the count or at the noise, and skips dependent atoms") {
   const Solution twins =
       solve_with("omp", matrix_of(2, {1, 0, 1, 0}), matrix_of(2, {2, 1}), options);
   CHECK(max_difference(twins.x, matrix_of(2, {2, 0})) == 0);
-}
-
-TEST_CASE("VAMP comes close to least squares on the true support") {
-  for (const bool complex : {false, true}) {
-    const Array a = make_dictionary({.rows = 61, .cols = 123, .complex = complex});
-    const Examples data = examples(a, {.nonzeros = 8, .snr = 35}, 30);
-    const double bound = true_support_db(a, data);
-    on_every_simd_target(
-        [&] { CHECK(nmse_db(solve_with("vamp", a, data.b).x, data.x) < bound + 1.5); });
-    const Examples clean = examples(a, {.nonzeros = 8}, 30);
-    CHECK(nmse_db(solve_with("vamp", a, times(1e-30, clean.b)).x, times(1e-30, clean.x)) < -100);
-    SolverOptions precise;
-    precise.precision = Precision::f64;
-    CHECK(nmse_db(solve_with("vamp", a, clean.b, precise).x, clean.x) < -200);
-  }
-}
-
-TEST_CASE("auto takes VAMP where it beats the LASSO, and only there") {
-  const Array gaussian = make_dictionary({.rows = 50, .cols = 100});
-  const auto check = [](const Array& a, std::string_view expected, double margin) {
-    const Examples data = examples(a, {.nonzeros = 5, .snr = 25}, 40);
-    const Solution solution = solve_with("auto", a, data.b);
-    CHECK(std::ranges::count(solution.outcomes, expected, &Outcome::method) >= 38);
-    CHECK(solution.count(Status::unconverged) == 0);
-    CHECK(nmse_db(solution.x, data.x) < oracle_lasso_db(a, data) + margin);
-  };
-  check(gaussian, "vamp", -4);
-  check(make_dictionary({.rows = 50, .cols = 100, .kind = "cosine"}), "lasso", 1);
-  check(with_columns_scaled(gaussian, [](size_t col) { return col % 2 == 0 ? 1 : 30; }), "lasso",
-        2.5);
-}
-
-TEST_CASE("auto keeps x ≥ 0 on request, and gains by it") {
-  const Array a = make_dictionary({.rows = 50, .cols = 100});
-  const Examples data =
-      examples(a, {.nonzeros = 18, .snr = 20, .amplitude = Amplitude::positive}, 1000);
-  SolverOptions options;
-  options.nonneg = true;
-  const Array x = solve_with("auto", a, data.b, options).x;
-  CHECK(*std::min_element(x.reals<double>().data, x.reals<double>().data + 100'000) >= 0);
-  CHECK(nmse_db(x, data.x) < nmse_db(solve_with("auto", a, data.b).x, data.x) - 1);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 """EM-VAMP in NumPy, with the updates and the stopping rule of stela's, for unit columns.
-It is spared the second try that stela gives a hard signal."""
+It is spared the further tries that stela gives a hard signal, and all those of a small dictionary."""
 
 from argparse import Namespace
 
@@ -51,7 +51,7 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
         y = b @ u.conj()
         energy = total(squares(b))
         outside = np.maximum(energy - total(squares(y)), 0) * (rank < rows)
-        tau2, noise = energy / (s @ s), energy / rows / 100
+        tau2, noise = energy / (s @ s), energy / rows / 10
         rate = np.full_like(energy, 0.3 * rank / cols)
         variance = tau2 / rate
         x, r2 = result[live], result[live]
@@ -70,7 +70,8 @@ def prepare(a: Array, _: Namespace) -> driver.Solve:
             # The sparse estimate, and the prior that it implies.
             last_x = x
             x, nonzeros, power, error = denoise(r1, tau1, rate, variance)
-            rate, variance = np.clip(nonzeros / cols, 0.1 / cols, 0.999), power / nonzeros
+            rate = np.maximum(nonzeros * (rank / (rank + 2)), 0.1) / cols
+            variance = power / nonzeros
             alpha = np.clip(error / cols / tau1, 1e-6, 0.99)
             damping = DAMPING if step else 1
             r1 *= -alpha
