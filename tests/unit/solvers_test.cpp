@@ -116,6 +116,19 @@ TEST_CASE("the oracle's λ is at least as good as any fixed one") {
   CHECK(oracle_lasso_db(a, examples(a, {.nonzeros = 6}, 30)) < -100);
 }
 
+TEST_CASE("the oracle's λ is as good as any fixed one among near-duplicate columns too") {
+  const Array a = make_dictionary({.rows = 32, .cols = 64});
+  const View<double> columns = a.reals<double>();
+  for (size_t col = 1; col < columns.cols; col += 2) {
+    for (size_t row = 0; row < columns.rows; ++row)
+      columns(row, col) = columns(row, col - 1) + 0.05 * columns(row, col);
+  }
+  const Examples data = examples(a, {.nonzeros = 5, .snr = 60}, 100);
+  const double oracle = oracle_lasso_db(a, data);
+  for (const double lambda : {1e-3, 1e-4, 1e-5})
+    CHECK(oracle <= nmse_db(solve_with("lasso", a, data.b, at_lambda(lambda)).x, data.x));
+}
+
 TEST_CASE("cross-validation and a known noise level come close to the oracle") {
   const Array gaussian = make_dictionary({.rows = 60, .cols = 120});
   const Array fourier = make_dictionary({.rows = 40, .cols = 80, .kind = "fourier"});

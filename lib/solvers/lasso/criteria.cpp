@@ -29,10 +29,8 @@ double degrees_of_freedom(const Problem& problem, const Signal& signal) {
 class PathCriterion : public Criterion {
  public:
   PathCriterion(const Problem& problem, std::unique_ptr<Steps> steps,
-                std::optional<size_t> iterations = std::nullopt)
-      : driver_(problem, std::move(steps)) {
-    stopping_.iterations = iterations;
-  }
+                const Stopping& stopping = kSearchStopping)
+      : driver_(problem, std::move(steps)), stopping_(stopping) {}
 
   void load(const Tile& tile) final {
     tile_ = &tile;
@@ -45,19 +43,21 @@ class PathCriterion : public Criterion {
     std::vector<Rating> ratings(lambdas.size());
     for (const Signal& signal : driver_.signals()) {
       if (std::isnan(lambdas[signal.slot])) continue;
-      ratings[signal.slot] = {score(*tile_, signal), crowding(driver_.problem(), signal)};
+      ratings[signal.slot] = {score(*tile_, signal), crowding(driver_.problem(), signal),
+                              !stopping_.iterations && is_early(*tile_, signal)};
     }
     return ratings;
   }
 
  protected:
   virtual double score(const Tile& tile, const Signal& signal) const = 0;
+  virtual bool is_early(const Tile& /*tile*/, const Signal& /*signal*/) const { return false; }
 
   const Problem& problem() const { return driver_.problem(); }
 
  private:
   Driver driver_;
-  Stopping stopping_ = kSearchStopping;
+  Stopping stopping_;
   const Tile* tile_ = nullptr;
 };
 
@@ -69,6 +69,15 @@ class TrueError final : public PathCriterion {
  private:
   double score(const Tile& tile, const Signal& signal) const override {
     return squared_error<double, double>(signal.x, tile.truth().column(signal.slot)).error;
+  }
+
+  /// Until λ is down among the noise's correlations, wrong columns may yet give way to right ones.
+  bool is_early(const Tile& tile, const Signal& signal) const override {
+    Vector<> clean(signal.b.size());
+    problem().a.apply(tile.truth().column(signal.slot), clean);
+    const double noise =
+        squared_error<double, double>(clean, signal.b).error / static_cast<double>(clean.size());
+    return signal.lambda > problem().least_reach * std::sqrt(noise);
   }
 };
 
@@ -109,7 +118,11 @@ double gcv_score(const Problem& problem, const Signal& signal) {
 
 std::unique_ptr<Criterion> true_error(const Problem& problem, std::unique_ptr<Steps> steps,
                                       std::optional<size_t> iterations) {
-  return std::make_unique<TrueError>(problem, std::move(steps), iterations);
+  // Among near-parallel columns, a rough solution can be far from the final one.
+  Stopping stopping = kSearchStopping;
+  stopping.iterations = iterations;
+  stopping.relative_tol = Stopping().relative_tol;
+  return std::make_unique<TrueError>(problem, std::move(steps), stopping);
 }
 
 std::unique_ptr<Criterion> stein_risk(const Problem& problem, double noise) {

@@ -33,6 +33,7 @@ class Walk {
       doubt_ = 0;
       return;
     }
+    if (rating.is_early) return;
     // While nothing has been found, the wrong columns may yet give way to the right ones.
     if (best_score() > 0.6 * scores_.front() && rating.crowding < 0.6) return;
     const double weight = rating.score > clear_rise_ * best_score() ? 4 : 2;

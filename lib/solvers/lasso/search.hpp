@@ -12,6 +12,7 @@ struct Rating {
   double score = 0;  ///< lower is better
   double crowding =
       0;  ///< the share of the rows, or of the columns if fewer, that the support takes
+  bool is_early = false;  ///< the score is known to be able to fall again at a smaller λ
 };
 
 double crowding(const Problem& problem, const Signal& signal);
