@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -52,8 +53,10 @@ class Finding:
         if self.seconds is not None:
             verdict = "within" if self.seconds <= self.most_seconds else "OVER"
             training = f"{self.seconds} s, {verdict} {self.most_seconds}"
-        return [self.what, f"{round(self.value, 2):g} {self.unit}", f"{self.most:g}", training,
-                "yes" if self.met else "NO"]
+        limit, met = f"{self.most:g}", "yes" if self.met else "NO"
+        if self.most == math.inf:
+            limit = met = ""
+        return [self.what, f"{round(self.value, 2):g} {self.unit}", limit, training, met]
 
 
 class Lab:
@@ -152,15 +155,33 @@ def awkward_dictionaries() -> dict[str, tuple[np.ndarray, float]]:
 
 
 def auto_against_lasso(name: str, a: np.ndarray, most: float, lab: Lab) -> Iterator[Finding]:
-    path = lab.work / f"awkward-{name}.npy"
-    if not path.exists() or not np.array_equal(np.load(path), a):
-        np.save(path, a)
-    losses = []
-    for amplitude in ("gaussian", "sign", "positive"):
-        values = lab.nmse(f"{name}-{amplitude}", DICT=path.name, METHODS="auto lasso", COUNT=200,
-                          SNRS="5 20 40", SPARSITIES=0.05, DATA_FLAGS=f"--amplitude {amplitude}")
-        losses += list(np.subtract(*np.reshape(values, (2, -1))))
-    yield Finding("auto minus best lasso, worst", float(np.max(losses)), most)
+    """The limit is against the best λ for the 200 signals. The best for each one is shown too, but
+    on coherent columns it picks chance dips of the error that only the truth reveals."""
+    path, bundle = lab.work / f"awkward-{name}.npy", lab.work / "awkward.npz"
+    np.save(path, a)
+    to_one, to_each = [], []
+    for amplitude, snr in product(("gaussian", "sign", "positive"), (5, 20, 40)):
+        stela("gen-data", path, "--count=200", "--sparsity=0.05", f"--snr={snr}", "--seed=1",
+              f"--amplitude={amplitude}", "-o", bundle)
+        with np.load(bundle) as data:
+            noise = np.std(data["b"] - a @ data["x"])
+        grid = ",".join(map(str, noise * np.geomspace(40, 0.02, 34)))
+        chosen = least_nmse(bundle)
+        to_one.append(chosen - least_nmse(bundle, f"--lambda={grid}"))
+        to_each.append(chosen - least_nmse(bundle, "--lambda=oracle"))
+    yield Finding("auto minus best lasso, worst", max(to_one), most)
+    yield Finding("the same, λ for each signal", max(to_each), math.inf)
+
+
+def stela(*words: object, given: bytes | None = None) -> bytes:
+    command = ["stela", *map(str, words)]
+    return subprocess.run(command, input=given, check=True, stdout=subprocess.PIPE).stdout
+
+
+def least_nmse(bundle: Path, *options: str) -> float:
+    """Over the λ of a path, if the options give one."""
+    table = stela("eval", "--format=csv", given=stela("solve", "--quiet", bundle, *options))
+    return min(float(row["nmse_db"]) for row in csv.DictReader(table.decode().splitlines()))
 
 
 def experiments() -> dict[str, Callable[[Lab], Iterator[Finding]]]:
