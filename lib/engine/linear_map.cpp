@@ -10,9 +10,7 @@ namespace {
 template <class T>
 void multiply(const LinearMap& map, const Tensor& x, View<T> out, View<const T> base, T weight) {
   const View<T> in = x.values<T>();
-  if constexpr (std::is_same_v<T, float>) {
-    if (const auto& paired = map.paired()) return paired->multiply(in, out, base, weight);
-  }
+  if (const auto& dense = map.dense<T>()) return dense->multiply(in, out, base, weight);
   // Beyond two entries in five, skipping the zeros is the slower way to the same sums.
   if (x.sparse() && 5 * x.entries<T>().size() < 2 * in.rows * in.cols) {
     return map.packed<T>().multiply(x.entries<T>(), out, base, weight);
@@ -35,18 +33,20 @@ void LinearMap::pack(PackedMatrix<T>& into, Transpose transpose) const {
 void LinearMap::assign(const Array& matrix, Precision precision, size_t group) {
   matrix_ = matrix;
   group_ = group;
-  paired_.reset();
+  dense_ = {};
   transposed_ready_ = std::make_unique<Lazy<bool>>();
   with_real(precision,
             [&]<class T>(T) { pack(std::get<PackedMatrix<T>>(packed_), Transpose::no); });
 }
 
 void LinearMap::assign_for_dense_inference(const Array& matrix, Precision precision) {
-  if (precision != Precision::f32 || !PairedMatrix::pays(matrix.cols()))
-    return assign(matrix, precision);
   matrix_ = matrix;
   group_ = 1;
-  matrix.visit([&]<class From>(View<From> entries) { paired_.emplace(View<const From>(entries)); });
+  with_real(precision, [&]<class T>(T) {
+    matrix.visit([&]<class From>(View<From> entries) {
+      std::get<std::optional<DenseMatrix<T>>>(dense_).emplace(View<const From>(entries));
+    });
+  });
 }
 
 template <class T>

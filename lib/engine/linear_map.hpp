@@ -6,8 +6,8 @@
 
 #include "base/lazy.hpp"
 #include "engine/tape.hpp"
+#include "linalg/dense.hpp"
 #include "linalg/packed.hpp"
-#include "linalg/paired.hpp"
 
 namespace stela {
 
@@ -27,7 +27,10 @@ class LinearMap {
     return std::get<PackedMatrix<T>>(packed_);
   }
   /// If present, it stands in for packed().
-  const std::optional<PairedMatrix>& paired() const { return paired_; }
+  template <class T>
+  const std::optional<DenseMatrix<T>>& dense() const {
+    return std::get<std::optional<DenseMatrix<T>>>(dense_);
+  }
   /// Packed on first use: only gradients need it.
   template <class T>
   const PackedMatrix<T>& transposed() const;
@@ -41,7 +44,7 @@ class LinearMap {
   std::tuple<PackedMatrix<float>, PackedMatrix<double>> packed_;
   mutable std::tuple<PackedMatrix<float>, PackedMatrix<double>> transposed_;
   std::unique_ptr<Lazy<bool>> transposed_ready_;
-  std::optional<PairedMatrix> paired_;
+  std::tuple<std::optional<DenseMatrix<float>>, std::optional<DenseMatrix<double>>> dense_;
 };
 
 /// Collects, from the tiles of a batch, what went into one product with a learned matrix and the

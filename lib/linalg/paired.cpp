@@ -80,7 +80,8 @@ size_t multiply_pairs(const Product<float>& product, size_t panel, View<const fl
 
 void multiply_paired(const Product<float>& product, View<const float> in, const PairTerms& terms) {
   for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
-    const size_t left = multiply_pairs<8>(product, panel, in, terms, 0);
+    size_t left = multiply_pairs<8>(product, panel, in, terms, 0);
+    left = multiply_pairs<3>(product, panel, in, terms, left);
     multiply_pairs<1>(product, panel, in, terms, left);
   }
 }
@@ -95,18 +96,22 @@ using V = Vectors<float>;
 
 // Adding entries to factors would lose the smaller, so both are brought to a size near 1.
 template <class From>
-PairedMatrix::PairedMatrix(View<const From> matrix)
-    : panels_(matrix.cols * kPairedRows, divide_up(matrix.rows, kPairedRows)),
-      column_sizes_(matrix.cols),
-      opens_pair_(matrix.cols),
-      row_terms_(panels_.cols() * kPairedRows) {
+PairedMatrix::PairedMatrix(View<const From> matrix, Transpose transpose) {
+  const bool flip = transpose == Transpose::yes;
+  const size_t rows = flip ? matrix.cols : matrix.rows;
+  const size_t cols = flip ? matrix.rows : matrix.cols;
+  panels_.reshape(cols * kPairedRows, divide_up(rows, kPairedRows));
+  column_sizes_.reset(cols);
+  opens_pair_.reset(cols);
+  row_terms_.reset(panels_.cols() * kPairedRows);
   Matrix<float> recent(row_terms_.size(), 2 * kRun);
-  for (size_t col = 0; col < matrix.cols; ++col) {
+  for (size_t col = 0; col < cols; ++col) {
     const size_t place = col % kGroup;
     const std::span<float> column = recent.column(place % recent.cols());
-    std::ranges::copy(matrix.column(col), column.begin());
+    for (size_t row = 0; row < rows; ++row)
+      column[row] = static_cast<float>(flip ? matrix(col, row) : matrix(row, col));
     column_sizes_[col] = normalise(column);
-    if (col < grouped(matrix.cols) && place / kRun == 1) {
+    if (col < grouped(cols) && place / kRun == 1) {
       opens_pair_[col - kRun] = 1;
       const std::span<float> partner = recent.column(place - kRun);
       V::multiply(partner, column, partner);
@@ -117,13 +122,12 @@ PairedMatrix::PairedMatrix(View<const From> matrix)
   }
 }
 
-template PairedMatrix::PairedMatrix(View<const float>);
-template PairedMatrix::PairedMatrix(View<const double>);
-
-bool PairedMatrix::pays(size_t cols) { return cols >= 96 && has_spare_adders(); }
+template PairedMatrix::PairedMatrix(View<const float>, Transpose);
+template PairedMatrix::PairedMatrix(View<const double>, Transpose);
 
 void PairedMatrix::multiply(View<const float> in, View<float> out, View<const float> base,
                             float weight) const {
+  if (in.cols == 0) return;
   thread_local Matrix<float> factors;
   thread_local Matrix<float> by_signal;
   factors.reshape(in.rows, in.cols);
@@ -135,6 +139,10 @@ void PairedMatrix::multiply(View<const float> in, View<float> out, View<const fl
     by_signal(col, 1) = normalise(own);
     V::multiply(own, opens_pair_, openers);
     by_signal(col, 0) = V::dot(openers, own.last(own.size() - std::min(kRun, own.size())));
+  }
+  if (std::ranges::count(by_signal.column(1), 0) == std::ssize(by_signal.column(1)) && !base.data) {
+    std::fill_n(out.data, out.stride * out.cols, 0);  // as in a first iteration
+    return;
   }
   const PairTerms terms{row_terms_, by_signal.column(0), by_signal.column(1)};
   over_panels(panels_, [&, scaled = factors.view()](size_t first, size_t count) {

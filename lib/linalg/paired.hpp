@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/packed.hpp"
 #include "linalg/vector.hpp"
 
 namespace stela {
@@ -15,10 +16,7 @@ namespace stela {
 class PairedMatrix {
  public:
   template <class From>
-  explicit PairedMatrix(View<const From> matrix);
-
-  /// Whether it beats a PackedMatrix of so many columns on this CPU.
-  static bool pays(size_t cols);
+  explicit PairedMatrix(View<const From> matrix, Transpose transpose = Transpose::no);
 
   /// As PackedMatrix::multiply().
   void multiply(View<const float> in, View<float> out, View<const float> base = {},

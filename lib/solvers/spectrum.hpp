@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/dense.hpp"
 #include "linalg/dictionary.hpp"
 #include "linalg/domain.hpp"
 #include "linalg/vector.hpp"
@@ -13,13 +14,13 @@ struct Spectrum {
       : s(svd.values.size()), cols(given_cols), domain(given_domain) {
     if (svd.values.empty()) return;
     std::ranges::copy(svd.values, s.begin());
-    v = PackedMatrix<T>(svd.v.view());
-    v_transposed = PackedMatrix<T>(svd.v.view(), Transpose::yes);
+    v = DenseMatrix<T>(svd.v.view());
+    v_transposed = DenseMatrix<T>(svd.v.view(), Transpose::yes);
   }
 
   Vector<T> s;
-  PackedMatrix<T> v;
-  PackedMatrix<T> v_transposed;
+  DenseMatrix<T> v;
+  DenseMatrix<T> v_transposed;
   size_t cols;
   Domain domain;
 };

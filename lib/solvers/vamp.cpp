@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "linalg/gathered.hpp"
 #include "solvers/basis_pursuit.hpp"
@@ -42,14 +43,18 @@ struct Setup {
             options.iterations.value_or(options.max_iterations.value_or(kDefaultIterations))),
         spectrum(given.normalized().svd(), given.cols() * given.group(),
                  domain_of(given.group(), options.nonneg)),
-        u(column_list(given.normalized().svd().u.view())) {}
+        u(column_list(given.normalized().svd().u.view())) {
+    for (const double norm : given.norms())
+      inverse_norms.insert(inverse_norms.end(), given.group(), norm > 0 ? 1 / norm : 0);
+  }
 
-  Dictionary dictionary;
+  Dictionary dictionary;  // which owns U
   bool fixed_count;
   bool tries_again;
   size_t iterations;
   Spectrum<T> spectrum;
   std::vector<const double*> u;
+  std::vector<double> inverse_norms;  // for each real of x
 };
 
 template <class T>
@@ -183,11 +188,7 @@ class Worker {
 
   /// x for the columns as they were given.
   std::span<const double> unscaled(const Estimate& estimate) {
-    const std::span<const double> norms = setup_.dictionary.norms();
-    const size_t shift = setup_.dictionary.group() - 1;
-    for (size_t j = 0; j < x_.size(); ++j) {
-      x_[j] = norms[j >> shift] > 0 ? estimate.x()[j] / norms[j >> shift] : 0;
-    }
+    std::ranges::transform(estimate.x(), setup_.inverse_norms, x_.begin(), std::multiplies());
     return x_;
   }
 

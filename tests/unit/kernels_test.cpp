@@ -66,7 +66,9 @@ void check_paired_product(size_t rows, size_t cols, size_t signals, float spread
     in(k, 0) = 0;
   }
   const auto base = random_matrix<float>(rows, signals, 3);
-  const PairedMatrix paired(std::as_const(matrix).view());
+  Matrix<float> flipped(cols, rows);
+  for (size_t i = 0; i < rows * cols; ++i) flipped(i % cols, i / cols) = matrix(i / cols, i % cols);
+  const PairedMatrix paired(std::as_const(flipped).view(), Transpose::yes);
   Matrix<float> out(rows, signals);
   Matrix<float> plain(rows, signals);
   paired.multiply(in, out, base, -2);
@@ -89,7 +91,7 @@ TEST_CASE("a paired product equals the plain one at any scale, and for a signal 
     for (const float spread : {1.0F, 1e6F}) {
       check_paired_product(1, 1, 2, spread);
       check_paired_product(17, 48, 9, spread);
-      check_paired_product(70, 133, 19, spread);
+      check_paired_product(70, 133, 20, spread);
     }
     check_paired_product(700, 400, 4, 1);  // large enough to be shared among threads
   });
