@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "linalg/simd.hpp"
 #include "linalg/vectors.hpp"
@@ -33,12 +34,8 @@ struct PairTerms {
   std::span<const float> signal_sizes;
 };
 
-/// Divides x by its largest modulus, which it returns.
-float normalise(std::span<float> x) {
-  const float size = Vectors<float>::max_norm(x, 1);
-  Vectors<float>::combine(1 / std::max(size, std::numeric_limits<float>::min()), x, 0, x, x);
-  return size;
-}
+/// The factor that brings a largest modulus to 1. It is finite for zero too.
+float inverse_of(float size) { return 1 / std::max(size, std::numeric_limits<float>::min()); }
 
 }  // namespace
 }  // namespace stela
@@ -46,6 +43,28 @@ float normalise(std::span<float> x) {
 
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
+
+/// Writes in ⊙ sizes over its largest modulus. Returns the sum of its pairs' products, and that
+/// modulus.
+std::pair<float, float> prepare_factors(const float* in, std::span<const float> sizes,
+                                        float* factors) {
+  const Tag<float> d;
+  const auto sized = [&](size_t i)
+                         HWY_ATTR { return hn::Mul(hn::Load(d, in + i), hn::Load(d, &sizes[i])); };
+  auto largest = hn::Zero(d);
+  for (size_t i = 0; i < sizes.size(); i += kLanes<float>)
+    largest = hn::Max(largest, hn::Abs(sized(i)));
+  const float size = hn::GetLane(hn::MaxOfLanes(d, largest));
+  const auto scale = hn::Set(d, inverse_of(size));
+  for (size_t i = 0; i < sizes.size(); i += kLanes<float>)
+    hn::Store(hn::Mul(sized(i), scale), d, factors + i);
+  auto sum = hn::Zero(d);
+  for (size_t first = 0; first < grouped(sizes.size()); first += kGroup) {
+    for (size_t i = first; i < first + kRun; i += kLanes<float>)
+      sum = hn::MulAdd(hn::Load(d, factors + i), hn::Load(d, factors + i + kRun), sum);
+  }
+  return {sum_of(sum), size};
+}
 
 /// Takes signals `Width` at a time from `left` on, and returns the first that is left over.
 template <size_t Width>
@@ -81,7 +100,8 @@ size_t multiply_pairs(const Product<float>& product, size_t panel, View<const fl
 void multiply_paired(const Product<float>& product, View<const float> in, const PairTerms& terms) {
   for (size_t panel = product.first_panel; panel < product.end_panel; ++panel) {
     size_t left = multiply_pairs<8>(product, panel, in, terms, 0);
-    left = multiply_pairs<3>(product, panel, in, terms, left);
+    left = multiply_pairs<4>(product, panel, in, terms, left);
+    left = multiply_pairs<2>(product, panel, in, terms, left);
     multiply_pairs<1>(product, panel, in, terms, left);
   }
 }
@@ -102,7 +122,7 @@ PairedMatrix::PairedMatrix(View<const From> matrix, Transpose transpose) {
   const size_t cols = flip ? matrix.rows : matrix.cols;
   panels_.reshape(cols * kPairedRows, divide_up(rows, kPairedRows));
   column_sizes_.reset(cols);
-  opens_pair_.reset(cols);
+
   row_terms_.reset(panels_.cols() * kPairedRows);
   Matrix<float> recent(row_terms_.size(), 2 * kRun);
   for (size_t col = 0; col < cols; ++col) {
@@ -110,9 +130,9 @@ PairedMatrix::PairedMatrix(View<const From> matrix, Transpose transpose) {
     const std::span<float> column = recent.column(place % recent.cols());
     for (size_t row = 0; row < rows; ++row)
       column[row] = static_cast<float>(flip ? matrix(col, row) : matrix(row, col));
-    column_sizes_[col] = normalise(column);
+    column_sizes_[col] = V::max_norm(column, 1);
+    V::combine(inverse_of(column_sizes_[col]), column, 0, column, column);
     if (col < grouped(cols) && place / kRun == 1) {
-      opens_pair_[col - kRun] = 1;
       const std::span<float> partner = recent.column(place - kRun);
       V::multiply(partner, column, partner);
       V::combine(1, row_terms_, 1, partner, row_terms_);
@@ -132,13 +152,9 @@ void PairedMatrix::multiply(View<const float> in, View<float> out, View<const fl
   thread_local Matrix<float> by_signal;
   factors.reshape(in.rows, in.cols);
   by_signal.reshape(in.cols, 2);
-  Vector<float> openers(std::max(grouped(in.rows), kRun) - kRun);
   for (size_t col = 0; col < in.cols; ++col) {
-    const std::span<float> own = factors.column(col);
-    V::multiply(in.column(col), column_sizes_, own);
-    by_signal(col, 1) = normalise(own);
-    V::multiply(own, opens_pair_, openers);
-    by_signal(col, 0) = V::dot(openers, own.last(own.size() - std::min(kRun, own.size())));
+    std::tie(by_signal(col, 0), by_signal(col, 1)) =
+        STELA_DISPATCH(prepare_factors)(&in(0, col), column_sizes_, &factors(0, col));
   }
   if (std::ranges::count(by_signal.column(1), 0) == std::ssize(by_signal.column(1)) && !base.data) {
     std::fill_n(out.data, out.stride * out.cols, 0);  // as in a first iteration

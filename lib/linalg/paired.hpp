@@ -25,7 +25,7 @@ class PairedMatrix {
  private:
   Matrix<float> panels_;
   Vector<float> column_sizes_;
-  Vector<float> opens_pair_;  // 1 for the first column of a pair, else 0
+
   Vector<float> row_terms_;
 };
 

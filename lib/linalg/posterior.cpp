@@ -26,6 +26,8 @@ Moments denoise(std::span<const T> r, double noise, double gain, double odds, si
   auto nonzeros = hn::Zero(d);
   auto energy = hn::Zero(d);
   auto doubt = hn::Zero(d);
+  auto squares = hn::Zero(d);
+  auto change = hn::Zero(d);
   for (size_t i = 0; i < r.size(); i += kLanes<T>) {
     const auto size = load_moduli(r.data(), i, group);
     const auto against = hn::NegMulAdd(hn::Mul(size, size), all(gain / noise / 2), all(-odds));
@@ -35,13 +37,17 @@ Moments denoise(std::span<const T> r, double noise, double gain, double odds, si
         hn::IfThenElseZero(hn::FirstN(d, r.size() - i), hn::Div(all(1), hn::Add(all(1), spike)));
     const auto if_slab = hn::Mul(all(gain), hn::Load(d, r.data() + i));
     const auto expected = hn::Mul(slab, if_slab);
+    const auto step = hn::Sub(expected, hn::Load(d, mean + i));
     hn::Store(expected, d, mean + i);
+    squares = hn::MulAdd(expected, expected, squares);
+    change = hn::MulAdd(step, step, change);
     nonzeros = hn::Add(nonzeros, slab);
     energy = hn::MulAdd(expected, if_slab, energy);
     doubt = hn::MulAdd(hn::Mul(expected, if_slab), hn::Mul(slab, spike), doubt);
   }
   const double within = sum_of(nonzeros) * gain * noise;
-  return {sum_of(nonzeros), sum_of(energy) + within, sum_of(doubt) + within};
+  return {sum_of(nonzeros), sum_of(energy) + within, sum_of(doubt) + within, sum_of(squares),
+          sum_of(change)};
 }
 
 template <class T>
@@ -88,7 +94,9 @@ Moments denoise_nonnegative(std::span<const T> r, double noise, double gain, dou
     const double lift = std::numbers::inv_sqrtpi * std::numbers::sqrt2 * bell / mass;
     const double if_slab = spread * (t + lift);
     const double within = spread * spread * (1 - lift * (t + lift));
-    mean[j] = static_cast<T>(slab * if_slab);
+    const T before = std::exchange(mean[j], static_cast<T>(slab * if_slab));
+    sums.size += std::pow(mean[j], 2);
+    sums.change += std::pow(mean[j] - before, 2);
     sums.nonzeros += slab;
     sums.energy += slab * (if_slab * if_slab + within);
     sums.variance += slab * (spike / (mass + spike) * if_slab * if_slab + within);

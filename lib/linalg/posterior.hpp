@@ -20,9 +20,12 @@ struct Moments {
   double nonzeros = 0;
   double energy = 0;
   double variance = 0;
+  double size = 0;    ///< ‖mean‖²
+  double change = 0;  ///< ‖mean − what it replaced‖²
 };
 
-/// Writes the posterior mean of x, given r = x + Gaussian noise of variance `noise`.
+/// Overwrites `mean` with the posterior mean of x, given r = x + Gaussian noise of variance
+/// `noise`.
 template <class T>
 Moments denoise(std::span<const T> r, double noise, const SpikeAndSlab& prior, std::span<T> mean);
 

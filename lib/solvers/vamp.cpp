@@ -64,14 +64,16 @@ class Worker {
 
   void solve(const Tile& tile, const Array& x_hat, std::span<Outcome> outcomes) {
     const Observer observer = tile.observer();
-    const Slots slots = start(tile);
+    Slots slots = start(tile);
     run(best_, slots, setup_.iterations, observer);
     if (setup_.tries_again) try_again(slots, observer);
 
     std::ranges::fill(outcomes, Outcome{.method = "vamp", .status = Status::converged});
+    for (const size_t slot : slots) outcomes[slot].iterations = steps_[slot];
+    if (!setup_.fixed_count)
+      std::erase_if(slots, [&](size_t slot) { return best_[slot].surely_fits(); });
     project(best_, slots, &Estimate::x);
     for (size_t i = 0; i < slots.size(); ++i) {
-      outcomes[slots[i]].iterations = steps_[slots[i]];
       outcomes[slots[i]].status = verdict(best_[slots[i]], spectra_.column(i));
     }
     for (size_t slot = 0; slot < tile.size(); ++slot)

@@ -69,7 +69,7 @@ void VampEstimate<T>::start_again(const VampEstimate& first, std::span<const T> 
 
 template <class T>
 void VampEstimate<T>::begin(double snr, double error) {
-  for (Vector<T>* vector : {&x_, &last_x_, &r2_}) vector->reset(spectrum_->cols);
+  for (Vector<T>* vector : {&x_, &r2_}) vector->reset(spectrum_->cols);
   steps_ = 0;
   noise_is_falling_ = false;
   size_ = change_ = expected_error_ = 0;
@@ -107,7 +107,7 @@ void VampEstimate<T>::fit_measurements(std::span<T> z, std::span<T> out) {
 template <class T>
 void VampEstimate<T>::apply_prior(std::span<T> r1) {
   using V = Vectors<T>;
-  std::swap(x_, last_x_);
+
   const Moments sums = denoise<T>(r1, tau1_, prior_, x_);
   const double rate = sums.nonzeros / cols_;
   prior_.rate = std::max(is_first_try_ ? rate * rank_ / (rank_ + kEmptyRows)
@@ -122,9 +122,8 @@ void VampEstimate<T>::apply_prior(std::span<T> r1) {
   const double deviation = std::sqrt(tau1_ * slope / (1 - slope));
   tau2_ = std::max(std::pow(std::lerp(std::sqrt(tau2_), deviation, share), 2), least_variance_);
 
-  V::combine(1, x_, -1, last_x_, last_x_);
-  change_ = V::dot(last_x_, last_x_);
-  size_ = V::dot(x_, x_);
+  change_ = sums.change;
+  size_ = sums.size;
   expected_error_ = sums.variance;
 }
 
@@ -170,6 +169,12 @@ template <class T>
 bool VampEstimate<T>::agrees_with(const VampEstimate& other) const {
   return squared_error<T, T>(x_, other.x_).error <=
          kAgreement * std::min(expected_error_, other.expected_error_);
+}
+
+// At a fixed point x is the linear estimate, whose residual is within the noise.
+template <class T>
+bool VampEstimate<T>::surely_fits() const {
+  return has_settled() && expected_error_ < kLargeError * size_ && 2 * noise_ * rows_ < energy_;
 }
 
 template <class T>

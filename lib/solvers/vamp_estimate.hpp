@@ -49,6 +49,8 @@ class VampEstimate {
 
   /// True if ‖b − Ax‖ ≤ ‖b‖, given z = Vᵀx, which it overwrites.
   bool fits(std::span<T> z) const;
+  /// True if that needs no checking.
+  bool surely_fits() const;
 
  private:
   /// What both starts share. `error` is the variance of r₂ as a share of that of x.
@@ -79,7 +81,7 @@ class VampEstimate {
   size_t held_steps_ = 0;
 
   size_t steps_ = 0;
-  Vector<T> last_x_;
+
   double size_ = 0;            // ‖x‖²
   double change_ = 0;          // ‖x − last x‖²
   double expected_error_ = 0;  // the posterior's E‖x − truth‖²

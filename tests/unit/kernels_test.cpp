@@ -91,7 +91,7 @@ TEST_CASE("a paired product equals the plain one at any scale, and for a signal 
     for (const float spread : {1.0F, 1e6F}) {
       check_paired_product(1, 1, 2, spread);
       check_paired_product(17, 48, 9, spread);
-      check_paired_product(70, 133, 20, spread);
+      check_paired_product(70, 133, 23, spread);
     }
     check_paired_product(700, 400, 4, 1);  // large enough to be shared among threads
   });
