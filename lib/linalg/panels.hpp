@@ -30,7 +30,8 @@ template <class T, class Task>
 void over_panels(const Matrix<T>& panels, const Task& task) {
   constexpr size_t kWorthSharing = 1 << 18;  // entries
   if (panels.rows() * panels.cols() <= kWorthSharing) return task(0, panels.cols());
-  parallel_blocks(panels.cols(), divide_up(kWorthSharing / 4, panels.rows()), std::cref(task));
+  // In pairs, as the sparse product takes them.
+  parallel_blocks(panels.cols(), 2 * divide_up(kWorthSharing / 8, panels.rows()), std::cref(task));
 }
 
 /// Asks for some columns of the panels to be brought to the L2 cache.
