@@ -26,11 +26,12 @@ struct Try {
 
 constexpr std::array kTries{Try{30, {.snr = 1e3, .held_steps = 0, .error = 0.1}},
                             Try{60, {.snr = 1e4, .held_steps = 5, .error = 0.01}}};
-constexpr size_t kRivalIterations = 40;
+
 /// With few measurements, a wrong support can pass for a sparse x in some noise. So up to the first
 /// of these ranks every signal gets a second try, and up to the other a third.
 constexpr size_t kSmallRank = 96;
 constexpr size_t kTinyRank = 48;
+constexpr size_t kQuickTryIterations = 40;  // of each of those
 
 /// What all the threads share.
 template <class T>
@@ -111,6 +112,8 @@ class Worker {
     if (rank == x_.size()) return;  // Ax = b has one solution at most
     if (rank > kSmallRank)
       std::erase_if(slots, [&](size_t slot) { return !best_[slot].is_doubtful(); });
+    const size_t rival_iterations =
+        rank > kSmallRank ? setup_.iterations : std::min(setup_.iterations, kQuickTryIterations);
     pursuit_.start(setup_.spectrum, y_, slots);
     for (const Try& next : std::span(kTries).first(rank <= kTinyRank ? kTries.size() : 1)) {
       const std::vector<size_t> shown = steps_;
@@ -121,7 +124,7 @@ class Worker {
         pursuit_.estimate(i, messages_.column(0));
         rivals_[slots[i]].start_again(best_[slots[i]], messages_.column(0), next.restart);
       }
-      run(rivals_, slots, std::min(setup_.iterations, kRivalIterations), {});
+      run(rivals_, slots, rival_iterations, {});
       // An observer sees the best x so far, which may change at the last step.
       const auto show = [&](size_t slot, size_t step) {
         observer(slot, step, unscaled(best_[slot]));
