@@ -12,16 +12,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
 
-/// Takes signals `Width` at a time from `left` on, and returns the first that is left over. By
-/// default a block is as tall as 32 registers allow, or 16.
-template <class T, size_t Width,
-          size_t Height =
-              sizeof(T) * kLanes<T> == 64 ||
-              Width<4 ? 4 : 2> size_t multiply_signals(const Product<T>& product, size_t panel,
-                                                       View<const T> in, size_t left) {
+/// As many vectors of rows as 32 registers allow, or 16.
+template <class T>
+constexpr size_t tallest_block(size_t width) {
+  return sizeof(T) * kLanes<T> == 64 || width < 4 ? 4 : 2;
+}
+
+/// Takes signals `Width` at a time from `left` on, and returns the first that is left over.
+template <class T, size_t Width, size_t Height = tallest_block<T>(Width)>
+size_t multiply_signals(const Product<T>& product, size_t panel, View<const T> in, size_t left) {
   for (; left + Width <= in.cols; left += Width) {
     fetch_next_panel(product, panel, left, Width);
-
     for (size_t row = 0; row < kPanelRows<T>; row += Height * kLanes<T>) {
       const size_t top = panel * kPanelRows<T> + row;
       if (top >= padded<T>(product.out.rows)) break;

@@ -122,7 +122,6 @@ PairedMatrix::PairedMatrix(View<const From> matrix, Transpose transpose) {
   const size_t cols = flip ? matrix.rows : matrix.cols;
   panels_.reshape(cols * kPairedRows, divide_up(rows, kPairedRows));
   column_sizes_.reset(cols);
-
   row_terms_.reset(panels_.cols() * kPairedRows);
   Matrix<float> recent(row_terms_.size(), 2 * kRun);
   for (size_t col = 0; col < cols; ++col) {

@@ -118,7 +118,6 @@ template <class T>
 Moments denoise(std::span<const T> r, double noise, const SpikeAndSlab& prior, std::span<T> mean) {
   const size_t group = group_of(prior.domain);
   const auto [gain, odds] = slab_of(prior, noise);
-
   return prior.domain == Domain::nonnegative
              ? denoise_nonnegative(r, noise, gain, odds, mean.data())
              : STELA_DISPATCH(denoise<T>)(r, noise, gain, odds, group, mean.data());

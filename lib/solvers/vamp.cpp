@@ -112,6 +112,7 @@ class Worker {
     if (rank == x_.size()) return;  // Ax = b has one solution at most
     if (rank > kSmallRank)
       std::erase_if(slots, [&](size_t slot) { return !best_[slot].is_doubtful(); });
+    if (slots.empty()) return;
     const size_t rival_iterations =
         rank > kSmallRank ? setup_.iterations : std::min(setup_.iterations, kQuickTryIterations);
     pursuit_.start(setup_.spectrum, y_, slots);

@@ -107,7 +107,6 @@ void VampEstimate<T>::fit_measurements(std::span<T> z, std::span<T> out) {
 template <class T>
 void VampEstimate<T>::apply_prior(std::span<T> r1) {
   using V = Vectors<T>;
-
   const Moments sums = denoise<T>(r1, tau1_, prior_, x_);
   const double rate = sums.nonzeros / cols_;
   prior_.rate = std::max(is_first_try_ ? rate * rank_ / (rank_ + kEmptyRows)

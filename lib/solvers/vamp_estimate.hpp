@@ -38,7 +38,6 @@ class VampEstimate {
 
   const Vector<T>& x() const { return x_; }
   const Vector<T>& r2() const { return r2_; }
-  size_t steps() const { return steps_; }
 
   bool is_trivial() const { return energy_ == 0 || rank_ == 0; }
   bool has_settled() const;

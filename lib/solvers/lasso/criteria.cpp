@@ -35,6 +35,10 @@ class PathCriterion : public Criterion {
   void load(const Tile& tile) final {
     tile_ = &tile;
     driver_.load(tile.b());
+    turning_points_.assign(tile.size(), INFINITY);
+    if (stopping_.iterations) return;
+    for (const Signal& signal : driver_.signals())
+      turning_points_[signal.slot] = earliest_turn(tile, signal);
   }
 
   std::vector<Rating> rate(const Lambdas& lambdas) final {
@@ -44,14 +48,17 @@ class PathCriterion : public Criterion {
     for (const Signal& signal : driver_.signals()) {
       if (std::isnan(lambdas[signal.slot])) continue;
       ratings[signal.slot] = {score(*tile_, signal), crowding(driver_.problem(), signal),
-                              !stopping_.iterations && is_early(*tile_, signal)};
+                              signal.lambda > turning_points_[signal.slot]};
     }
     return ratings;
   }
 
  protected:
   virtual double score(const Tile& tile, const Signal& signal) const = 0;
-  virtual bool is_early(const Tile& /*tile*/, const Signal& /*signal*/) const { return false; }
+  /// The λ above which a rise of the score means nothing.
+  virtual double earliest_turn(const Tile& /*tile*/, const Signal& /*signal*/) const {
+    return INFINITY;
+  }
 
   const Problem& problem() const { return driver_.problem(); }
 
@@ -59,6 +66,7 @@ class PathCriterion : public Criterion {
   Driver driver_;
   Stopping stopping_;
   const Tile* tile_ = nullptr;
+  Lambdas turning_points_;
 };
 
 class TrueError final : public PathCriterion {
@@ -72,12 +80,12 @@ class TrueError final : public PathCriterion {
   }
 
   /// Until λ is down among the noise's correlations, wrong columns may yet give way to right ones.
-  bool is_early(const Tile& tile, const Signal& signal) const override {
+  double earliest_turn(const Tile& tile, const Signal& signal) const override {
     Vector<> clean(signal.b.size());
     problem().a.apply(tile.truth().column(signal.slot), clean);
     const double noise =
         squared_error<double, double>(clean, signal.b).error / static_cast<double>(clean.size());
-    return signal.lambda > problem().least_reach * std::sqrt(noise);
+    return problem().least_reach * std::sqrt(noise);
   }
 };
 
