@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(stela VERSION 0.1.0 DESCRIPTION "Sparse signal recovery tools" LANGUAGES CXX)
 
 option(STELA_WERROR "Treat compiler warnings as errors" OFF)
@@ -11,6 +11,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # so that the library links into Python and MEX modules
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -26,12 +27,12 @@ file(GLOB cli_sources CONFIGURE_DEPENDS lib/cli/*.cpp)
 list(REMOVE_ITEM core_sources ${cli_sources})
 add_library(stela STATIC ${core_sources})
 add_library(stela::stela ALIAS stela)
-target_compile_features(stela PUBLIC cxx_std_20)
+target_compile_features(stela PUBLIC cxx_std_23)
 target_include_directories(stela PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_compile_definitions(stela
   PUBLIC ARMA_DONT_USE_WRAPPER
   PRIVATE STELA_VERSION="${PROJECT_VERSION}" ARMA_WARN_LEVEL=0)
-target_link_libraries(stela PUBLIC PkgConfig::STELA_DEPS fmt::fmt Threads::Threads csv)
+target_link_libraries(stela PUBLIC PkgConfig::STELA_DEPS Threads::Threads csv)
 
 # One executable NAME, as target PREFIX-NAME, for each FOLDER/NAME.cpp. Sets PREFIX_targets.
 function(add_programs prefix folder)
@@ -51,7 +52,7 @@ if(STELA_TOOLS)
   target_link_libraries(stela-cli PUBLIC stela)
   add_programs(tool tools stela-cli)
   # Every call passes through the launcher, so it loads nothing but the C library.
-  set_target_properties(tool-stela PROPERTIES LINK_LIBRARIES "" CXX_STANDARD 20)
+  set_target_properties(tool-stela PROPERTIES LINK_LIBRARIES "" CXX_STANDARD 23)
   target_link_options(tool-stela PRIVATE -static-libstdc++ -static-libgcc)
   target_compile_definitions(tool-stela PRIVATE STELA_VERSION="${PROJECT_VERSION}")
   configure_file(tools/sweep.mk share/stela/sweep.mk COPYONLY)

@@ -1,5 +1,5 @@
-#include <fmt/core.h>
 
+#include <format>
 #include <optional>
 
 #include "base/error.hpp"
@@ -109,7 +109,7 @@ int main(int argc, char** argv) {
     if (y_range) chart.y.range = y_range;
     plot::draw(chart, medium, output);
     if (chart.omitted > 0) {
-      cli::note(fmt::format("left out {} rows with no place on the axes", chart.omitted));
+      cli::note(std::format("left out {} rows with no place on the axes", chart.omitted));
     }
   });
 }

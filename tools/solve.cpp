@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+
+#include <format>
 
 #include "api/solve_job.hpp"
 #include "base/error.hpp"
@@ -21,11 +22,11 @@ constexpr size_t kMostShards = 1'000'000;
 Shard parse_shard(std::string_view value) {
   const std::vector<std::string_view> parts = split(value, '/');
   if (parts.size() != 2)
-    throw UsageError(fmt::format("expected I/N, such as 0/4, not '{}'", value));
+    throw UsageError(std::format("expected I/N, such as 0/4, not '{}'", value));
   const Shard shard{cli::whole(0)(parts[0]), cli::whole(1, kMostShards)(parts[1])};
   if (shard.index >= shard.count) {
     throw UsageError(
-        fmt::format("shards count from 0, so the last is {}/{}", shard.count - 1, shard.count));
+        std::format("shards count from 0, so the last is {}/{}", shard.count - 1, shard.count));
   }
   return shard;
 }
@@ -34,7 +35,7 @@ void set_lambda(SolveOptions& options, std::string_view value) {
   if (value == "cv" || value == "oracle") {
     options.lambda_search = value == "cv" ? LambdaSearch::cv : LambdaSearch::oracle;
   } else if (!to_number(split(value, ',')[0])) {
-    throw UsageError(fmt::format("expected a number, a list, cv or oracle, not '{}'", value));
+    throw UsageError(std::format("expected a number, a list, cv or oracle, not '{}'", value));
   } else {
     options.lambda = cli::list_of(cli::number(0))(value);
   }
@@ -96,7 +97,7 @@ int main(int argc, char** argv) {
     cli::Progress progress;
     const Summary summary = solve_files(job, cli::console_listener(progress));
     if (summary.unconverged == 0 || allow_unconverged) return;
-    cli::print_error(fmt::format(
+    cli::print_error(std::format(
         "the result is written, but {} of {} signals did not converge; raise --max-iterations or "
         "--tol, or accept them with --allow-unconverged",
         summary.unconverged, summary.count));

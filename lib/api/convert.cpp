@@ -1,10 +1,10 @@
 #include "api/convert.hpp"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <format>
 
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
@@ -159,10 +159,10 @@ std::vector<std::string> convert(const ConvertOptions& options) {
   std::vector<std::string> left_out;
   for (const Member& member : input.members) {
     if (writer->pass_on(member)) continue;
-    left_out.push_back(fmt::format("{} ({})", printable(member.name), member.description));
+    left_out.push_back(std::format("{} ({})", printable(member.name), member.description));
   }
   if (left_out.size() == input.members.size()) {
-    throw Error(fmt::format("{} has nothing that a .{} file can take; it holds {}", input.name,
+    throw Error(std::format("{} has nothing that a .{} file can take; it holds {}", input.name,
                             format_name(format), input.contents()));
   }
   writer->finish(input.stages);

@@ -1,9 +1,8 @@
 #include "api/describe.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <limits>
 
 #include "api/stages.hpp"
@@ -114,7 +113,7 @@ void add_provenance(const std::vector<Record>& stages, Record& file) {
     const std::string prefix = (tool == Value() ? "meta" : to_text(tool)) +
                                (earlier > 0 ? std::to_string(earlier + 1) : "");
     for (const auto& [field, value] : *stage) {
-      if (field != "tool") file.set(fmt::format("{}.{}", prefix, field), value);
+      if (field != "tool") file.set(std::format("{}.{}", prefix, field), value);
     }
   }
 }

@@ -1,8 +1,7 @@
 #include "api/eval_job.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 
 #include "api/blocks.hpp"
 #include "api/eval_row.hpp"
@@ -69,7 +68,7 @@ class Evaluation {
   void tabulate(TableWriter& table, const Listener& listener) const {
     const std::string seed = to_text(row_.data.get("seed"));
     if (!seed.empty() && seed == to_text(row_.solve.get("train_data_seed"))) {
-      listener.note(fmt::format(
+      listener.note(std::format(
           "{}: the test signals share seed {} with the model's training data, so the scores "
           "flatter it; draw them with another --seed",
           result_.name, seed));
@@ -91,13 +90,13 @@ class Evaluation {
  private:
   void check_sources() const {
     if (is_bundle(result_) && !result_.find("x_hat") && result_.find("b")) {
-      throw Error(fmt::format("{} holds no estimate x_hat; pass it through stela solve first",
+      throw Error(std::format("{} holds no estimate x_hat; pass it through stela solve first",
                               result_.name));
     }
     if (!job_.measurements.empty() && a_ == nullptr)
       throw UsageError("--measurements needs --dict");
     if (x_ == nullptr && (a_ == nullptr || b_ == nullptr)) {
-      throw UsageError(fmt::format(
+      throw UsageError(std::format(
           "nothing to score {} against; give --truth, or --dict and --measurements", result_.name));
     }
   }
@@ -109,7 +108,7 @@ class Evaluation {
     const Reader x_hat = signals_of(result_, member, in_rows, length);
     if (!length) {
       length = {x_hat.rows(),
-                fmt::format("{} is {}", x_hat.name(), matrix_of(result_, member).layout().shape())};
+                std::format("{} is {}", x_hat.name(), matrix_of(result_, member).layout().shape())};
     }
     const Reader x = x_ != nullptr ? signals_of(*x_, "x", in_rows, length) : Reader();
     const Reader b = b_ != nullptr && dictionary_
@@ -152,7 +151,7 @@ class Evaluation {
   void tabulate_trace(TableWriter& table) const {
     const Reader stored = result_.find("trace");
     if (!stored) {
-      throw Error(fmt::format("{} holds no trace; make it with stela solve --trace", result_.name));
+      throw Error(std::format("{} holds no trace; make it with stela solve --trace", result_.name));
     }
     const size_t count = signals_of(result_, "x_hat", false, std::nullopt).cols();
     const Trace trace = Trace::from_array(stored.read());

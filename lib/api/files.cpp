@@ -1,6 +1,6 @@
 #include "api/files.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/model_file.hpp"
@@ -24,7 +24,7 @@ Model load_model(const std::string& file) {
   try {
     check_model(model);
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", input.name, error.what()));
+    throw Error(std::format("{}: {}", input.name, error.what()));
   }
   return model;
 }

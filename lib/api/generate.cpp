@@ -1,6 +1,6 @@
 #include "api/generate.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "api/blocks.hpp"
 #include "api/signal_files.hpp"
@@ -85,12 +85,12 @@ void generate_data(const DataJob& job, const Listener& listener) {
   const Signals signals = open_signals(job, a, seed);
   const size_t count = signals.x.cols;
   const bool bundle = holds_bundle(format);
-  listener.detail(fmt::format("measuring {} signals with seed {}", count, seed));
+  listener.detail(std::format("measuring {} signals with seed {}", count, seed));
 
   // A bundle holds one array after another, and drawing x twice is cheaper than keeping it.
   size_t written = 0;
   const auto write_array = [&](const std::string& name, const Layout& layout, auto compute,
-                               Array Block::*part) {
+                               Array Block::* part) {
     writer->begin(name, layout, signals.given && signals.given.one_dimensional() && count == 1);
     stream_blocks(count, signals.x.column_bytes() + signals.b.column_bytes(),
                   {.read = [&](Block& block) { signals.read(block); },
@@ -111,7 +111,7 @@ void generate_data(const DataJob& job, const Listener& listener) {
   std::erase(stages, Record());
   writer->finish(stages);
   if (!bundle && !signals.given) {
-    listener.note(fmt::format("{} holds only b (seed {}); write .npz or .mat to keep x as well",
+    listener.note(std::format("{} holds only b (seed {}); write .npz or .mat to keep x as well",
                               output.name(), seed));
   }
 }

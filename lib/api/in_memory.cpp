@@ -1,6 +1,6 @@
 #include "api/in_memory.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "api/signal_files.hpp"
 #include "base/error.hpp"
@@ -13,7 +13,7 @@ namespace {
 void check(const char* name, const Array& array, size_t rows, size_t cols) {
   if (!array) return;
   if (array.rows() != rows || array.cols() != cols) {
-    throw Error(fmt::format("{} is {} but must be {}; signals are columns", name,
+    throw Error(std::format("{} is {} but must be {}; signals are columns", name,
                             array.layout().shape(), Layout{rows, cols}.shape()));
   }
   Reader(name, array).read();

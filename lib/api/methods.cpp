@@ -1,9 +1,8 @@
 #include "api/methods.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "api/stages.hpp"
 #include "base/error.hpp"
@@ -17,7 +16,7 @@ Value lambda_value(std::vector<double> values) {
   if (values.size() == 1) return values[0];
   std::sort(values.rbegin(), values.rend());
   std::string list;
-  for (const double value : values) list += fmt::format("{}{}", list.empty() ? "" : ",", value);
+  for (const double value : values) list += std::format("{}{}", list.empty() ? "" : ",", value);
   return list;
 }
 
@@ -43,14 +42,14 @@ Record solver_settings(const SolverOptions& options) {
 
 void check_network_options(const SolveOptions& options, const Model& model) {
   if (!options.method.empty() && options.method != model.method) {
-    throw UsageError(fmt::format("--method {} contradicts the model, which is {}; give only one",
+    throw UsageError(std::format("--method {} contradicts the model, which is {}; give only one",
                                  options.method, model.method));
   }
   if (const Record ignored = solver_settings(options); !ignored.empty()) {
     std::string option = ignored.begin()->first;
     std::replace(option.begin(), option.end(), '_', '-');
     throw UsageError(
-        fmt::format("--{} does not apply to a trained network; drop it or --model", option));
+        std::format("--{} does not apply to a trained network; drop it or --model", option));
   }
 }
 
@@ -69,7 +68,7 @@ void check_solve_options(const SolveOptions& options) {
   if (options.model) return check_network_options(options, *options.model);
   const std::vector<std::string> networks = network_names();
   if (std::count(networks.begin(), networks.end(), options.method) > 0) {
-    throw UsageError(fmt::format(
+    throw UsageError(std::format(
         "{0} is a network: train it with `stela train --method {0}`, then give --model FILE",
         options.method));
   }
@@ -118,7 +117,7 @@ void record_counts(const Summary& summary, Record& record) {
   record.set("unfamiliar", integer(summary.unfamiliar));
   if (to_text(record.get("method")) != "auto") return;
   for (const auto& [method, count] : summary.methods) {
-    record.set(fmt::format("chose_{}", method), integer(count));
+    record.set(std::format("chose_{}", method), integer(count));
   }
 }
 

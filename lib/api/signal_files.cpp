@@ -1,8 +1,7 @@
 #include "api/signal_files.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 
@@ -10,12 +9,12 @@ namespace stela {
 namespace {
 
 std::string dictionary_shape(const Reader& dictionary) {
-  return fmt::format("the dictionary {} is {}", dictionary.name(), dictionary.layout().shape());
+  return std::format("the dictionary {} is {}", dictionary.name(), dictionary.layout().shape());
 }
 
 std::string orientation_hint(const Input& input, std::string_view member, bool in_rows) {
   if (is_bundle(input)) {
-    return fmt::format(
+    return std::format(
         "a bundle's signals are columns, so if these are rows, give FILE:{} and --signals-in-rows",
         member);
   }
@@ -42,7 +41,7 @@ bool is_bundle(const Input& input) {
 
 Reader matrix_of(const Input& input, std::string_view member) {
   if (is_bundle(input) && !input.find(member)) {
-    throw Error(fmt::format("{} has no matrix called {}; it holds {}; to use one, give FILE:NAME",
+    throw Error(std::format("{} has no matrix called {}; it holds {}; to use one, give FILE:NAME",
                             input.name, member, input.contents()));
   }
   return input.matrix(member);
@@ -63,21 +62,21 @@ Reader signals_of(const Input& input, std::string_view member, bool in_rows,
   if (length && signals.rows() == length->entries) return signals;
   if (signals.rows() == 1) signals = signals.transposed();
   if (!length || signals.rows() == length->entries) return signals;
-  throw Error(fmt::format("{} is {} but {}, so each signal needs {} entries; {}", stored.name(),
+  throw Error(std::format("{} is {} but {}, so each signal needs {} entries; {}", stored.name(),
                           stored.layout().shape(), length->reason, length->entries,
                           orientation_hint(input, member, in_rows)));
 }
 
 void require_same_count(const Reader& one, const Reader& other) {
   if (!one || !other || one.cols() == other.cols()) return;
-  throw Error(fmt::format("{} holds {} signals but {} holds {}", one.name(), one.cols(),
+  throw Error(std::format("{} holds {} signals but {} holds {}", one.name(), one.cols(),
                           other.name(), other.cols()));
 }
 
 Array read_signals(const Reader& signals, size_t first, size_t count, bool complex) {
   if (!signals) return {};
   if (signals.layout().complex && !complex) {
-    throw Error(fmt::format("{} is complex but the dictionary and the measurements are real",
+    throw Error(std::format("{} is complex but the dictionary and the measurements are real",
                             signals.name()));
   }
   return signals.read(first, count).as(signals.layout().precision, complex);
@@ -87,7 +86,7 @@ void require_in_range(const Array& computed, std::string_view what) {
   try {
     Reader({}, computed).read();
   } catch (const Error&) {
-    throw Error(fmt::format("{} overflow {}; scale the data down", what, computed.layout().type()));
+    throw Error(std::format("{} overflow {}; scale the data down", what, computed.layout().type()));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "api/solve_input.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "api/files.hpp"
 #include "api/signal_files.hpp"
@@ -13,7 +13,7 @@ namespace {
 Array load_weights(const std::string& path) {
   const Reader weights = signals_of(open_input(path), "weights", false, std::nullopt);
   if (weights.cols() != 1 || weights.layout().complex) {
-    throw Error(fmt::format("{} is {} {}, but --weights takes a real vector", weights.name(),
+    throw Error(std::format("{} is {} {}, but --weights takes a real vector", weights.name(),
                             weights.layout().shape(), weights.layout().type()));
   }
   return weights.read();
@@ -25,7 +25,7 @@ Reader implied_dictionary(const SolveJob& job, const Input& source) {
   if (job.options.model && job.options.model->dictionary) {
     return {job.model, job.options.model->dictionary};
   }
-  throw UsageError(fmt::format("{} holds no dictionary A; give one with --dict FILE", source.name));
+  throw UsageError(std::format("{} holds no dictionary A; give one with --dict FILE", source.name));
 }
 
 /// Where shard `index` of `count` starts, without overflow.
@@ -90,7 +90,7 @@ SolveInput::SolveInput(const SolveJob& job)
   }
   if (!job.start.empty()) start = open_signals(open_input(job.start), "x_hat");
   if (job.options.weights && job.options.weights.rows() != a.cols()) {
-    throw Error(fmt::format("{} holds {} weights but {}; give one for each column", job.weights,
+    throw Error(std::format("{} holds {} weights but {}; give one for each column", job.weights,
                             job.options.weights.rows(), signal_length(a).reason));
   }
 

@@ -1,9 +1,8 @@
 #include "api/solve_job.hpp"
 
-#include <fmt/core.h>
-
 #include <chrono>
 #include <filesystem>
+#include <format>
 
 #include "api/blocks.hpp"
 #include "api/report.hpp"
@@ -31,7 +30,7 @@ void check_outputs(const SolveJob& job) {
   if (!needs_bundle(job).empty() &&
       !holds_bundle(output_format(job.output, job.format, Format::npz))) {
     throw UsageError(
-        fmt::format("{} needs a bundle for its result; write .npz or .mat", needs_bundle(job)));
+        std::format("{} needs a bundle for its result; write .npz or .mat", needs_bundle(job)));
   }
   const auto place = [](const std::string& path) {
     std::error_code unresolved;  // as for a pipe, which /dev/stdout may be
@@ -58,12 +57,12 @@ class Run {
 
   Summary solve() {
     check_use_of_options();
-    listener_.detail(fmt::format("solving {} {} signals of {} with {}", input_.count,
+    listener_.detail(std::format("solving {} {} signals of {} with {}", input_.count,
                                  result_.type(), input_.b.name(), method_name(job_.options)));
     timed([&] { bind(); });
     if (holds_bundle(format_)) {
       for (const std::string& name : input_.pass_on(*writer_)) {
-        listener_.note(fmt::format("left {} out of the result, whose format cannot hold it", name));
+        listener_.note(std::format("left {} out of the result, whose format cannot hold it", name));
       }
     }
     Record stage = new_stage("solve", to_record(job_.options));
@@ -85,7 +84,7 @@ class Run {
     }
     if (job_.signals_in_rows && input_.bundle) {
       listener_.note(
-          fmt::format("{} is a bundle, so its signals are columns despite --signals-in-rows",
+          std::format("{} is a bundle, so its signals are columns despite --signals-in-rows",
                       input_.source.name));
     }
   }
@@ -196,7 +195,7 @@ class Run {
   void tell_choice() const {
     std::string choices;
     for (const auto& [method, count] : total_.methods) {
-      choices += fmt::format("{}{} for {} of {} signals", choices.empty() ? "" : ", and ", method,
+      choices += std::format("{}{} for {} of {} signals", choices.empty() ? "" : ", and ", method,
                              count, total_.count);
     }
     (holds_bundle(format_) ? listener_.detail : listener_.note)("auto chose " + choices);
@@ -231,7 +230,7 @@ Summary solve_files(SolveJob job, const Listener& listener) {
   Summary summary = Run(job, listener, output, report ? &*report : nullptr).solve();
   if (report) report->commit();
   if (summary.unfamiliar > 0) {
-    listener.note(fmt::format(
+    listener.note(std::format(
         "{} of {} signals were left with a residual far above those seen in training; train on "
         "data like this, or solve without --model",
         summary.unfamiliar, summary.count));

@@ -1,8 +1,7 @@
 #include "api/train_job.hpp"
 
-#include <fmt/core.h>
-
 #include <filesystem>
+#include <format>
 
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
@@ -23,7 +22,7 @@ Format model_format(const TrainJob& job) {
       output_format(job.output, job.format, matrices ? Format::npz : Format::json);
   if (matrices && format != Format::npz) {
     throw UsageError(
-        fmt::format("{} learns matrices, so its model must be saved as .npz", job.options.method));
+        std::format("{} learns matrices, so its model must be saved as .npz", job.options.method));
   }
   if (format != Format::npz && format != Format::json)
     throw UsageError("a model is saved as .json or .npz");
@@ -42,14 +41,14 @@ TrainingData load_data(const TrainJob& job) {
   const Reader a = matrix_of(input, "A");
   const bool has_pairs = input.container && input.find("b");
   if (job.signals && has_pairs) {
-    throw UsageError(fmt::format(
+    throw UsageError(std::format(
         "{0} holds its own signals; to draw others for its dictionary, give {0}:A", input.name));
   }
   if (!has_pairs)
     return {Dictionary(a.read(), job.complex), job.signals.value_or(SignalModel()),
             job.options.seed};
   if (!input.find("x"))
-    throw Error(fmt::format("{} has no true signals x to learn from; it holds {}", input.name,
+    throw Error(std::format("{} has no true signals x to learn from; it holds {}", input.name,
                             input.contents()));
 
   const Reader b = signals_of(input, "b", false, measurement_length(a));
@@ -103,7 +102,7 @@ void run_train_job(const TrainJob& job, const Listener& listener) {
   if (log) write_curve(summary.curve, *log, job.log);
   write_model(summary.model, output, format);
   if (!options.checkpoint.empty()) fs::remove(options.checkpoint);
-  listener.detail(fmt::format("{}the NMSE on validation signals is {:.2f} dB",
+  listener.detail(std::format("{}the NMSE on validation signals is {:.2f} dB",
                               summary.resumed ? "resumed from the checkpoint; " : "",
                               summary.validation_db));
 }

@@ -1,9 +1,8 @@
 #include "base/array.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cstring>
+#include <format>
 #include <utility>
 
 #include "base/error.hpp"
@@ -38,16 +37,16 @@ size_t entry_bytes(Layout layout) {
 
 }  // namespace
 
-std::string Layout::shape() const { return fmt::format("{}×{}", rows, cols); }
+std::string Layout::shape() const { return std::format("{}×{}", rows, cols); }
 
 std::string Layout::type() const {
-  return fmt::format("{}{}", complex ? "complex" : "float", 8 * entry_bytes(*this));
+  return std::format("{}{}", complex ? "complex" : "float", 8 * entry_bytes(*this));
 }
 
 Array::Array(const Layout& layout) : layout_(layout) {
   require_memory(static_cast<double>(layout.rows) * static_cast<double>(layout.cols) *
                      static_cast<double>(entry_bytes(layout)),
-                 fmt::format("a {} matrix", layout.shape()));
+                 std::format("a {} matrix", layout.shape()));
   storage_ = allocate(layout.bytes());
 }
 

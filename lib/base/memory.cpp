@@ -1,11 +1,11 @@
 #include "base/memory.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 #include <fstream>
 #include <limits>
 #include <new>
@@ -42,7 +42,7 @@ double cgroup_room() {
   for (std::string line; std::getline(groups, line);) {
     const bool first_version = line.find(":memory:") != std::string::npos;
     if (!first_version && !line.starts_with("0::")) continue;
-    const std::string folder = fmt::format("/sys/fs/cgroup{}{}/", first_version ? "/memory" : "",
+    const std::string folder = std::format("/sys/fs/cgroup{}{}/", first_version ? "/memory" : "",
                                            line.substr(line.find(":/") + 1));
     return kernel_figure(folder + (first_version ? "memory.limit_in_bytes" : "memory.max"), "",
                          kUnlimited) -
@@ -62,7 +62,7 @@ double available_memory() {
 void require_memory(double bytes, std::string_view what) {
   if (bytes < kWorthChecking) return;
   if (const double room = available_memory(); bytes > room) {
-    throw Error(fmt::format("{} needs {:.3g} GB of memory but {:.3g} GB is available", what,
+    throw Error(std::format("{} needs {:.3g} GB of memory but {:.3g} GB is available", what,
                             bytes / 1e9, room / 1e9));
   }
 }

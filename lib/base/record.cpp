@@ -1,7 +1,6 @@
 #include "base/record.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <limits>
 
 namespace stela {
@@ -38,7 +37,7 @@ std::string to_text(const Value& value) {
         if constexpr (std::is_same_v<Held, std::monostate>) {
           return {};
         } else {
-          return fmt::format("{}", held);
+          return std::format("{}", held);
         }
       },
       value);

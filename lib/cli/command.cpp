@@ -1,11 +1,10 @@
 #include "cli/command.hpp"
 
-#include <fmt/core.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <csignal>
+#include <format>
 #include <new>
 #include <utility>
 
@@ -38,9 +37,9 @@ std::string wrap(std::string_view help) {
 std::string help_footer(std::string_view tool, std::string_view examples) {
   std::string footer = "Examples:\n";
   for (const std::string_view line : split(examples, '\n')) {
-    if (!line.empty()) footer += fmt::format("  {}\n", line);
+    if (!line.empty()) footer += std::format("  {}\n", line);
   }
-  return footer + fmt::format("\nSee also: man stela-{}", tool);
+  return footer + std::format("\nSee also: man stela-{}", tool);
 }
 
 /// Shows an option as its names and placeholder, without CLI11's remarks on types and counts.
@@ -73,7 +72,7 @@ struct Command::State {
       try {
         for (const std::string& value : values) keep(value);
       } catch (const UsageError& error) {
-        throw UsageError(fmt::format("{}: {}", name, error.what()));
+        throw UsageError(std::format("{}: {}", name, error.what()));
       }
       return true;
     };
@@ -91,12 +90,12 @@ struct Command::State {
       app.exit(request);
       return false;
     } catch (const CLI::ExtrasError&) {
-      throw UsageError(fmt::format("unexpected argument '{}'; see stela {} --help",
+      throw UsageError(std::format("unexpected argument '{}'; see stela {} --help",
                                    app.remaining().at(0), tool));
     } catch (const CLI::ArgumentMismatch&) {
-      throw UsageError(fmt::format("{} needs a value; see stela {} --help", argv[argc - 1], tool));
+      throw UsageError(std::format("{} needs a value; see stela {} --help", argv[argc - 1], tool));
     } catch (const CLI::ParseError& error) {
-      throw UsageError(fmt::format("{}; see stela {} --help", error.what(), tool));
+      throw UsageError(std::format("{}; see stela {} --help", error.what(), tool));
     }
     if (quiet || verbose) set_console(tool, quiet ? Verbosity::quiet : Verbosity::verbose);
     return true;
@@ -107,7 +106,7 @@ Command::Command(std::string_view tool, std::string_view summary, std::string_vi
     : state_(std::make_unique<State>()) {
   set_console(tool, Verbosity::normal);
   state_->tool = tool;
-  state_->app.name(fmt::format("stela {}", tool));
+  state_->app.name(std::format("stela {}", tool));
   state_->app.description(std::string(summary) + '\n');
   state_->app.footer(help_footer(tool, examples));
   state_->app.formatter(std::make_shared<PlainFormatter>());
@@ -119,17 +118,15 @@ Command::~Command() = default;
 void Command::section(std::string_view title) { state_->section = title; }
 
 void Command::input(std::string_view name, std::string& path, std::string_view help) {
-  state_
-      ->add(
-          name, [&path](std::string_view value) { path = text(value); }, help)
+  state_->add(
+            name, [&path](std::string_view value) { path = text(value); }, help)
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 
 void Command::inputs(std::string_view name, std::vector<std::string>& paths,
                      std::string_view help) {
-  state_
-      ->add(
-          name, [&paths](std::string_view value) { paths.push_back(text(value)); }, help)
+  state_->add(
+            name, [&paths](std::string_view value) { paths.push_back(text(value)); }, help)
       ->expected(1, -1)
       ->allow_extra_args()
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -157,7 +154,7 @@ bool Command::given(std::string_view name) const {
 
 void Command::refuse(const std::vector<std::string_view>& names, std::string_view reason) const {
   for (const std::string_view name : names) {
-    if (given(name)) throw UsageError(fmt::format("{} {}", name, reason));
+    if (given(name)) throw UsageError(std::format("{} {}", name, reason));
   }
 }
 
@@ -171,7 +168,7 @@ int Command::run(int argc, char** argv, const std::function<void()>& work) {
   flag("-q,--quiet", state_->quiet, "Print only errors");
   flag("-v,--verbose", state_->verbose, "Say what is being done");
   exclusive("--quiet", "--verbose");
-  state_->app.set_version_flag("--version", fmt::format("stela {} {}", state_->tool, version()))
+  state_->app.set_version_flag("--version", std::format("stela {} {}", state_->tool, version()))
       ->description("Print the version")
       ->group(state_->section);
   state_->app.set_help_flag("-h,--help", "Print this help")->group(state_->section);

@@ -1,11 +1,11 @@
 #include "cli/console.hpp"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <format>
 #include <string>
 
 namespace stela::cli {
@@ -21,30 +21,29 @@ bool progress_showing = false;
 
 /// One write, so that the tools of a pipeline do not mix their lines.
 void show(const std::string& text, bool is_progress) {
-  const std::string wiped = fmt::format("{}{}", progress_showing ? kWipeLine : "", text);
+  const std::string wiped = std::format("{}{}", progress_showing ? kWipeLine : "", text);
   std::fwrite(wiped.data(), 1, wiped.size(), stderr);
   progress_showing = is_progress;
 }
 
 std::string time_left(double seconds) {
   const auto whole = static_cast<long>(seconds) + 1;
-  if (whole < 120) return fmt::format("{} s left", whole);
-  if (whole < 7200) return fmt::format("{} min left", (whole + 30) / 60);
-  return fmt::format("{:.1f} h left", seconds / 3600);
+  if (whole < 120) return std::format("{} s left", whole);
+  if (whole < 7200) return std::format("{} min left", (whole + 30) / 60);
+  return std::format("{:.1f} h left", seconds / 3600);
 }
 
 }  // namespace
 
 void set_console(std::string_view tool, Verbosity verbosity) {
-  speaker = fmt::format("stela {}", tool);
+  speaker = std::format("stela {}", tool);
   loudness = verbosity;
 }
 
 void print_error(std::string_view message) {
-  std::string line = fmt::format("{}: {}", speaker, message);
+  std::string line = std::format("{}: {}", speaker, message);
   // Messages quote files and their names, which must not break the line or steer the terminal.
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char letter) { return letter < ' '; }, '?');
+  std::replace_if(line.begin(), line.end(), [](unsigned char letter) { return letter < ' '; }, '?');
   show(line + '\n', false);
 }
 
@@ -68,7 +67,7 @@ void Progress::update(double fraction, std::string_view status) {
   if (fraction <= 0 || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
   const double done = std::min(fraction, 1.0);
   const double elapsed = std::chrono::duration<double>(now - started_).count();
-  std::string line = fmt::format("{}: {:3.0f}%, {}  {}", speaker, 100 * done,
+  std::string line = std::format("{}: {:3.0f}%, {}  {}", speaker, 100 * done,
                                  time_left(elapsed * (1 - done) / done), status);
   if (terminal.ws_col > 0 && line.size() >= terminal.ws_col) line.resize(terminal.ws_col - 1);
   show(line, true);

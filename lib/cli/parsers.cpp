@@ -1,9 +1,8 @@
 #include "cli/parsers.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
+#include <format>
 #include <utility>
 
 #include "base/error.hpp"
@@ -13,7 +12,7 @@ namespace stela::cli {
 namespace {
 
 [[noreturn]] void expected(std::string_view wanted, std::string_view value) {
-  throw UsageError(fmt::format("expected {}, not '{}'", wanted, value));
+  throw UsageError(std::format("expected {}, not '{}'", wanted, value));
 }
 
 }  // namespace
@@ -29,10 +28,10 @@ Parser<std::uint64_t> whole(std::uint64_t least, std::uint64_t most) {
     const char* end = value.data() + value.size();
     const auto [stop, error] = std::from_chars(value.data(), end, count);
     if (error == std::errc::result_out_of_range || count > most) {
-      expected(fmt::format("a whole number of at most {}", most), value);
+      expected(std::format("a whole number of at most {}", most), value);
     }
     if (error != std::errc() || stop != end || count < least) {
-      expected(fmt::format("a whole number of at least {}", least), value);
+      expected(std::format("a whole number of at least {}", least), value);
     }
     return count;
   };
@@ -43,9 +42,9 @@ Parser<double> number(double least, double most) {
   return [=](std::string_view value) {
     const std::optional<double> read = to_number(value);
     if (read && least <= *read && *read <= most) return *read;
-    if (most != Limits::max()) expected(fmt::format("a number from {} to {}", least, most), value);
+    if (most != Limits::max()) expected(std::format("a number from {} to {}", least, most), value);
     if (least == Limits::lowest()) expected("a finite number", value);
-    expected(fmt::format("a finite number of at least {}", least), value);
+    expected(std::format("a finite number of at least {}", least), value);
   };
 }
 

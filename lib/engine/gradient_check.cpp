@@ -1,9 +1,8 @@
 #include "engine/gradient_check.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "base/random.hpp"
@@ -55,7 +54,7 @@ GradientCheck compare(const std::function<double()>& function, const CheckedVari
 }  // namespace
 
 std::string GradientCheck::describe() const {
-  return fmt::format(
+  return std::format(
       "{} derivatives checked; the worst, of {}, is {:.6g} against {:.6g} by finite differences "
       "(relative error {:.1e})",
       comparisons, worst, analytic, numeric, error);
@@ -80,7 +79,7 @@ GradientCheck check_gradient(const std::function<double()>& function,
       if (comparisons++ == 0 || check.error > worst.error) {
         worst = check;
         worst.worst =
-            by_entry && size > 1 ? fmt::format("{}[{}]", variable.name, i) : variable.name;
+            by_entry && size > 1 ? std::format("{}[{}]", variable.name, i) : variable.name;
       }
     }
   }

@@ -24,7 +24,7 @@ class FileBytes : public Bytes {
   FileBytes(Descriptor file, size_t size) : Bytes(size), file_(std::move(file)) {}
 
   std::string path() const override {
-    struct stat status {};
+    struct stat status{};
     return fstat(file_.number(), &status) == 0 && status.st_nlink > 0 ? file_.path() : "";
   }
 
@@ -153,7 +153,7 @@ std::shared_ptr<Bytes> open_bytes(const std::string& path,
   const std::string name = display_name(path);
   Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
+  struct stat status{};
   if (!file || fstat(file.number(), &status) != 0) throw_system_error("open", name);
   if (isatty(file.number()) != 0) {
     throw UsageError(name + " is a terminal; name an input file, or pipe one in");

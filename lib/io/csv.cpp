@@ -1,9 +1,9 @@
 #include "io/csv.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "io/number.hpp"
 #include "io/recognise.hpp"
@@ -59,7 +59,7 @@ std::vector<Cells> split_rows(std::string_view text, char separator) {
       csv_parse(&parser, text.data(), text.size(), on_cell, on_row, &rows) == text.size() &&
       csv_fini(&parser, on_cell, on_row, &rows) == 0;
   csv_free(&parser);
-  if (!parsed) throw Error(fmt::format("row {} has a misplaced quotation mark", rows.size()));
+  if (!parsed) throw Error(std::format("row {} has a misplaced quotation mark", rows.size()));
   rows.pop_back();
   return rows;
 }
@@ -102,7 +102,7 @@ std::vector<Record> parse_csv_table(std::string_view text) {
   for (auto row = header + 1; row != rows.end(); ++row) {
     if (*row == *header || filled(*row) == 0) continue;
     if (row->size() != header->size()) {
-      throw Error(fmt::format("row {} has {} cells but the header has {}", row - rows.begin() + 1,
+      throw Error(std::format("row {} has {} cells but the header has {}", row - rows.begin() + 1,
                               row->size(), header->size()));
     }
     Record& record = table.emplace_back();

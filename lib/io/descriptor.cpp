@@ -1,10 +1,10 @@
 #include "io/descriptor.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <format>
 #include <system_error>
 
 #include "base/error.hpp"
@@ -15,7 +15,7 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-std::string Descriptor::path() const { return fmt::format("/proc/self/fd/{}", number_); }
+std::string Descriptor::path() const { return std::format("/proc/self/fd/{}", number_); }
 
 void Descriptor::write(std::span<const std::byte> bytes, std::string_view name) const {
   while (!bytes.empty()) {
@@ -32,7 +32,7 @@ void Descriptor::widen_pipe() const { fcntl(number_, F_SETPIPE_SZ, 1 << 20); }
 
 void throw_system_error(std::string_view action, std::string_view name) {
   throw Error(
-      fmt::format("cannot {} {}: {}", action, name, std::generic_category().message(errno)));
+      std::format("cannot {} {}: {}", action, name, std::generic_category().message(errno)));
 }
 
 }  // namespace stela

@@ -1,12 +1,11 @@
 #include "io/element.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <format>
 #include <limits>
 
 namespace stela {
@@ -55,7 +54,7 @@ std::string Element::name() const {
                        : kind == 'u' ? "uint"
                        : kind == 'f' ? "float"
                                      : "complex";
-  return fmt::format("{}{}", family, 8 * size);
+  return std::format("{}{}", family, 8 * size);
 }
 
 Layout Element::layout(size_t rows, size_t cols) const {

@@ -1,10 +1,9 @@
 #include "io/format.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/strings.hpp"
@@ -41,9 +40,9 @@ Format output_format(const std::string& path, std::string_view to, Format fallba
   const std::string known = join(matrix_format_names(), ", ");
   if (!to.empty()) {
     const std::optional<Format> asked = format_named(to);
-    if (!asked) throw UsageError(fmt::format("--to {} is not one of {}", to, known));
+    if (!asked) throw UsageError(std::format("--to {} is not one of {}", to, known));
     if (implied && implied != asked) {
-      throw UsageError(fmt::format("--to {} contradicts the name {}; drop --to", to, path));
+      throw UsageError(std::format("--to {} contradicts the name {}; drop --to", to, path));
     }
     return *asked;
   }
@@ -51,7 +50,7 @@ Format output_format(const std::string& path, std::string_view to, Format fallba
   std::error_code ignored;
   if (extension_of(path).empty() || std::filesystem::is_other(path, ignored)) return fallback;
   throw UsageError(
-      fmt::format("the extension of {} names no format; use one of {}, or add --to", path, known));
+      std::format("the extension of {} names no format; use one of {}, or add --to", path, known));
 }
 
 }  // namespace stela

@@ -1,9 +1,8 @@
 #include "io/input.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <format>
 
 #include "io/json.hpp"
 #include "io/mat.hpp"
@@ -46,12 +45,12 @@ const Member* member_named(const Input& input, std::string_view name) {
 
 void keep_only(Input& input, const std::string& name) {
   if (!input.container) {
-    throw Error(fmt::format("{} has no named arrays; drop ':{}'", input.name, name));
+    throw Error(std::format("{} has no named arrays; drop ':{}'", input.name, name));
   }
   const Member* member = member_named(input, name);
   if (member == nullptr) {
     throw Error(
-        fmt::format("{} has no array '{}'; it holds {}", input.name, name, input.contents()));
+        std::format("{} has no array '{}'; it holds {}", input.name, name, input.contents()));
   }
   input.members = {*member};
   input.container = false;
@@ -60,7 +59,7 @@ void keep_only(Input& input, const std::string& name) {
 
 const Reader& matrix_of(const Input& input, const Member& member) {
   if (member.matrix) return member.matrix;
-  throw Error(fmt::format("{}{}{} is not a matrix of numbers: it is {}", input.name,
+  throw Error(std::format("{}{}{} is not a matrix of numbers: it is {}", input.name,
                           member.name.empty() ? "" : ":", printable(member.name),
                           member.description));
 }
@@ -74,12 +73,12 @@ const Member& only_matrix(const Input& input) {
     const auto count = std::count_if(input.members.begin(), input.members.end(), fits);
     if (count == 1) return *std::find_if(input.members.begin(), input.members.end(), fits);
     if (count > 1) {
-      throw Error(fmt::format("{} holds {}; pick one as {}:NAME", input.name, input.contents(),
+      throw Error(std::format("{} holds {}; pick one as {}:NAME", input.name, input.contents(),
                               input.name == display_name("-") ? "-" : input.name));
     }
   }
   throw Error(
-      fmt::format("{} has no matrix of numbers; it holds {}", input.name, input.contents()));
+      std::format("{} has no matrix of numbers; it holds {}", input.name, input.contents()));
 }
 
 }  // namespace
@@ -97,7 +96,7 @@ Reader Input::matrix(std::string_view preferred) const {
   Reader reader = find(preferred);
   if (!reader) reader = matrix_of(*this, only_matrix(*this));
   if (reader.rows() == 0 || reader.cols() == 0) {
-    throw Error(fmt::format("{} is empty ({})", reader.name(), reader.layout().shape()));
+    throw Error(std::format("{} is empty ({})", reader.name(), reader.layout().shape()));
   }
   return reader;
 }
@@ -106,7 +105,7 @@ std::string Input::contents() const {
   std::vector<std::string> parts;
   parts.reserve(members.size());
   for (const Member& member : members) {
-    parts.push_back(fmt::format("{} ({})", printable(member.name), member.description));
+    parts.push_back(std::format("{} ({})", printable(member.name), member.description));
   }
   return parts.empty() ? "nothing" : join(parts, ", ");
 }

@@ -1,8 +1,7 @@
 #include "io/json.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -26,11 +25,11 @@ Json parse(std::string_view text) {
   check_json_size(text.size());
   size_t fields = 0;
   const auto enforce_limits = [&](int depth, Json::parse_event_t event, const Json& /*value*/) {
-    if (depth > kDeepest) throw Error(fmt::format("its JSON is nested over {} deep", kDeepest));
+    if (depth > kDeepest) throw Error(std::format("its JSON is nested over {} deep", kDeepest));
     const bool field =
         event == Json::parse_event_t::key || event == Json::parse_event_t::object_end;
     if (field && ++fields > kMostFields) {
-      throw Error(fmt::format("its JSON has over {} fields", kMostFields));
+      throw Error(std::format("its JSON has over {} fields", kMostFields));
     }
     return true;
   };
@@ -81,7 +80,7 @@ Record to_record(const Json& object) {
 }
 
 const Json& field(const Json& object, const char* name) {
-  if (!object.contains(name)) throw Error(fmt::format("\"{}\" is missing", name));
+  if (!object.contains(name)) throw Error(std::format("\"{}\" is missing", name));
   return object[name];
 }
 
@@ -89,7 +88,7 @@ size_t count_field(const Json& object, const char* name) {
   const Json& value = field(object, name);
   if (!value.is_number_unsigned() || value == 0) {
     throw Error(
-        fmt::format("\"{}\" must be a whole number from 1, not {}", name, excerpt(dump(value))));
+        std::format("\"{}\" must be a whole number from 1, not {}", name, excerpt(dump(value))));
   }
   return value.get<size_t>();
 }
@@ -98,7 +97,7 @@ bool has_format(const Json& json, const char* format) {
   if (!json.contains("format") || json["format"] != format) return false;
   if (const size_t version = count_field(json, "version"); version > kVersion) {
     throw Error(
-        fmt::format("it is a {} of version {}, but this stela reads up to {}; upgrade stela",
+        std::format("it is a {} of version {}, but this stela reads up to {}; upgrade stela",
                     format, version, kVersion));
   }
   return true;
@@ -109,7 +108,7 @@ Array to_parameter(const std::string& name, const Json& json) {
   Array parameter(Layout{list.size(), 1});
   for (size_t i = 0; i < list.size(); ++i) {
     if (!list[i].is_number()) {
-      throw Error(fmt::format("parameter {} must be a finite number or a list of them, but has {}",
+      throw Error(std::format("parameter {} must be a finite number or a list of them, but has {}",
                               excerpt(name), excerpt(dump(list[i]))));
     }
     parameter.reals<double>()(i, 0) = list[i].get<double>();
@@ -132,7 +131,7 @@ std::string block(const std::vector<std::string>& fields) {
 
 void check_json_size(size_t bytes) {
   if (bytes > kLongestText) {
-    throw Error(fmt::format("its JSON is longer than {} MiB", kLongestText >> 20));
+    throw Error(std::format("its JSON is longer than {} MiB", kLongestText >> 20));
   }
 }
 
@@ -167,12 +166,12 @@ std::string model_to_json(const Model& model) {
     training.push_back(dump(name) + ": " + dump(from_value(value)));
   }
   std::vector<std::string> fields{
-      fmt::format(R"("format": "{}")", kModelFormat), fmt::format(R"("version": {})", kVersion),
-      R"("method": )" + dump(model.method), fmt::format(R"("layers": {})", model.layers),
+      std::format(R"("format": "{}")", kModelFormat), std::format(R"("version": {})", kVersion),
+      R"("method": )" + dump(model.method), std::format(R"("layers": {})", model.layers),
       R"("parameters": )" + block(parameters)};
   if (model.rows > 0) {
     fields.push_back(
-        fmt::format(R"("dictionary": {{"rows": {}, "cols": {}}})", model.rows, model.cols));
+        std::format(R"("dictionary": {{"rows": {}, "cols": {}}})", model.rows, model.cols));
   }
   if (!training.empty()) fields.push_back(R"("training": )" + block(training));
   return "{\n  " + join(fields, ",\n  ") + "\n}\n";
@@ -182,7 +181,7 @@ Model model_from_json(std::string_view text) {
   const Json json = parse(text);
   if (!has_format(json, kModelFormat)) {
     throw Error(
-        fmt::format(R"(it is JSON but not a model, which has "format": "{}")", kModelFormat));
+        std::format(R"(it is JSON but not a model, which has "format": "{}")", kModelFormat));
   }
   Model model;
   const Json& method = field(json, "method");

@@ -29,7 +29,7 @@ constexpr std::array<NumericClass, 10> kNumeric{{
 
 /// The element whose `field` has that value; an unsupported one if there is none.
 template <class Key>
-Element element_by(Key NumericClass::*field, Key value) {
+Element element_by(Key NumericClass::* field, Key value) {
   for (const NumericClass& numeric : kNumeric) {
     if (numeric.*field == value) return numeric.element;
   }

@@ -1,9 +1,9 @@
 #include "io/mat_frame.hpp"
 
-#include <fmt/core.h>
 #include <zlib.h>
 
 #include <array>
+#include <format>
 #include <optional>
 #include <string>
 
@@ -76,7 +76,7 @@ void check_v5_shape(std::string_view start, bool big_endian) {
   const size_t size = type < element_bytes.size() ? element_bytes.at(type) : 0;
   const size_t entries = at(8) * at(9);
   if (entries > 0 && (size == 0 || length / size != entries || length > at(1))) {
-    throw Error(fmt::format("a variable claims to be {}×{} but holds {} bytes; the file is damaged",
+    throw Error(std::format("a variable claims to be {}×{} but holds {} bytes; the file is damaged",
                             at(8), at(9), length));
   }
 }

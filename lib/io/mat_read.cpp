@@ -1,8 +1,8 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <format>
 
 #include "io/json.hpp"
 #include "io/mat.hpp"
@@ -34,7 +34,7 @@ struct Variable {
     const double entries = static_cast<double>(layout.rows) * static_cast<double>(layout.cols);
     const bool sparse = header->class_type == MAT_C_SPARSE;
     require_memory((sparse ? 1 : 2) * entries * static_cast<double>(reshaped(layout, 1, 1).bytes()),
-                   fmt::format("a {} matrix", layout.shape()));
+                   std::format("a {} matrix", layout.shape()));
     const MatVariable whole = read();
     if (sparse) return densify(*whole, layout);
     return decode_data(*whole, whole->data, layout.rows, layout.cols)
@@ -84,7 +84,7 @@ Member describe(const Variable& variable, const Input& input, size_t file_size) 
   const std::vector<size_t> shape(header.dims, header.dims + (header.dims ? header.rank : 0));
   Member member;
   member.name = header.name;
-  member.description = fmt::format("{} {}{}{}", shape_text(shape), sparse ? "sparse " : "",
+  member.description = std::format("{} {}{}{}", shape_text(shape), sparse ? "sparse " : "",
                                    header.isComplex != 0 ? "complex " : "",
                                    !element.supported()    ? other_class_name(header.class_type)
                                    : header.isLogical != 0 ? "bool"
@@ -97,7 +97,7 @@ Member describe(const Variable& variable, const Input& input, size_t file_size) 
   constexpr double best_compression = 1100;  // deflate packs at most 1032 bytes into one
   if (std::max(shape[0], shape[1]) > INT_MAX ||
       (!sparse && entries > best_compression * static_cast<double>(file_size))) {
-    throw Error(fmt::format("{} claims to be {}, which the file is too small to hold",
+    throw Error(std::format("{} claims to be {}, which the file is too small to hold",
                             printable(member.name), member.description));
   }
   const bool in_blocks = !sparse && Mat_GetVersion(variable.file.get()) == MAT_FT_MAT73;

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <array>
+#include <format>
 
 #include "io/json.hpp"
 #include "io/mat.hpp"
@@ -45,10 +45,10 @@ class MatWriter : public WholeWriter {
   void start(const std::string& name, const Arrangement& stored) override {
     const Layout& layout = stored.layout;
     if (!is_identifier(name)) {
-      throw Error(fmt::format("{}: {} is not a valid MATLAB name", output_.name(), excerpt(name)));
+      throw Error(std::format("{}: {} is not a valid MATLAB name", output_.name(), excerpt(name)));
     }
     if (layout.bytes() > kLargestVariable) {
-      throw Error(fmt::format("{}: {} ({}) is over the 2 GiB that a .mat variable holds; use .npz",
+      throw Error(std::format("{}: {} ({}) is over the 2 GiB that a .mat variable holds; use .npz",
                               output_.name(), name, layout.shape()));
     }
     require_memory(static_cast<double>((1 + layout.group()) * layout.bytes()), output_.name());

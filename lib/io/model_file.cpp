@@ -1,8 +1,7 @@
 #include "io/model_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "io/json.hpp"
 #include "io/npz.hpp"
@@ -50,7 +49,7 @@ void write_model(const Model& model, Output& output, Format format) {
   }
   if (format != Format::npz) {
     throw UsageError(
-        fmt::format("{}: this model can only be saved as {}", output.name(),
+        std::format("{}: this model can only be saved as {}", output.name(),
                     needs_npz(model) ? ".npz, as it holds matrices" : ".json or .npz"));
   }
   output.require_binary();

@@ -1,10 +1,9 @@
 #include "io/mtx.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <complex>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/lines.hpp"
@@ -32,7 +31,7 @@ Banner parse_banner(std::string_view text) {
   words.resize(5);
   const auto require = [&](size_t index, std::initializer_list<std::string_view> known) {
     if (std::find(known.begin(), known.end(), words[index]) != known.end()) return;
-    throw Error(fmt::format("the MatrixMarket banner has {} where it needs {}",
+    throw Error(std::format("the MatrixMarket banner has {} where it needs {}",
                             excerpt(words[index]), join({known.begin(), known.end()}, " or ")));
   };
   require(1, {"matrix"});
@@ -53,12 +52,12 @@ class Parser {
     next_line(banner_.coordinate ? 3 : 2);
     const Layout layout{count(0), count(1), banner_.field == "complex"};
     if (!banner_.general() && layout.rows != layout.cols) {
-      fail(fmt::format("a {} matrix must be square", banner_.symmetry));
+      fail(std::format("a {} matrix must be square", banner_.symmetry));
     }
     const double promised =
         banner_.coordinate ? static_cast<double>(count(2)) : array_entries(layout);
     if (promised != static_cast<double>(lines_.size() - 1)) {
-      fail(fmt::format("it promises {:.0f} entries but {} follow", promised, lines_.size() - 1));
+      fail(std::format("it promises {:.0f} entries but {} follow", promised, lines_.size() - 1));
     }
     matrix_ = Array::zeros(layout);
     banner_.coordinate ? read_coordinates() : read_array();
@@ -67,13 +66,13 @@ class Parser {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw Error(fmt::format("line {}: {}", line_number(text_, lines_[next_ - 1]), cause));
+    throw Error(std::format("line {}: {}", line_number(text_, lines_[next_ - 1]), cause));
   }
 
   void next_line(size_t numbers) {
     split_cells(lines_[next_++], ' ', cells_);
     if (cells_.size() != numbers)
-      fail(fmt::format("expected {} numbers, found {}", numbers, cells_.size()));
+      fail(std::format("expected {} numbers, found {}", numbers, cells_.size()));
   }
 
   size_t count(size_t cell) const {
@@ -136,13 +135,13 @@ class Parser {
       const size_t row = count(0);
       const size_t col = count(1);
       if (row == 0 || row > matrix_.rows() || col == 0 || col > matrix_.cols()) {
-        fail(fmt::format("({}, {}) is outside the {} matrix, counting from 1", row, col,
+        fail(std::format("({}, {}) is outside the {} matrix, counting from 1", row, col,
                          matrix_.layout().shape()));
       }
       above = above || row < col;
       below = below || row > col;
       if (above && below && !banner_.general()) {
-        fail(fmt::format("a {} matrix must list only one triangle", banner_.symmetry));
+        fail(std::format("a {} matrix must list only one triangle", banner_.symmetry));
       }
       add_with_mirror(row - 1, col - 1, value(2));
     }

@@ -1,10 +1,9 @@
 #include "io/npy.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <format>
 
 #include "io/element.hpp"
 #include "io/npy_header.hpp"
@@ -101,7 +100,7 @@ void check_size(const Arrangement& stored, const Element& element, size_t presen
                          static_cast<double>(stored.layout.cols) *
                          static_cast<double>(element.size);
   if (claimed == static_cast<double>(present)) return;
-  throw Error(fmt::format("the header promises {} ({:.0f} bytes) but {} bytes follow; {}",
+  throw Error(std::format("the header promises {} ({:.0f} bytes) but {} bytes follow; {}",
                           description, claimed, present,
                           claimed > static_cast<double>(present)
                               ? "the data is cut short"

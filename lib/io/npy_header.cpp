@@ -1,9 +1,8 @@
 #include "io/npy_header.hpp"
 
-#include <fmt/core.h>
-
 #include <bit>
 #include <charconv>
+#include <format>
 #include <set>
 
 #include "io/strings.hpp"
@@ -113,7 +112,7 @@ NpyHeader read_npy_header(Bytes& bytes) {
   const auto byte = [&](size_t at) -> size_t { return static_cast<unsigned char>(start[at]); };
   const size_t version = byte(6);
   if (version < 1 || version > 3) {
-    throw Error(fmt::format("it is .npy version {}; versions 1 to 3 can be read", version));
+    throw Error(std::format("it is .npy version {}; versions 1 to 3 can be read", version));
   }
   const size_t offset = version == 1 ? 10 : 12;
   const size_t length =
@@ -129,16 +128,16 @@ std::string make_npy_header(const Arrangement& stored) {
   Layout layout = stored.layout;
   if (stored.row_major) std::swap(layout.rows, layout.cols);
   const bool flat = stored.one_dimensional && layout.cols == 1;
-  std::string literal = fmt::format(
+  std::string literal = std::format(
       "{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({},{}), }}",
       std::endian::native == std::endian::little ? '<' : '>', layout.complex ? 'c' : 'f',
       layout.group() * (layout.precision == Precision::f32 ? 4 : 8),
       flat || stored.row_major ? "False" : "True", layout.rows,
-      flat ? "" : fmt::format(" {}", layout.cols));
+      flat ? "" : std::format(" {}", layout.cols));
   // NumPy pads so that the entries start at a multiple of 64 bytes; two sizes always fit in 128.
   constexpr size_t length = 128 - 10;
   literal.resize(length - 1, ' ');
-  return fmt::format("{}\x01{}{}{}{}\n", kNpyMagic, '\0', static_cast<char>(length), '\0', literal);
+  return std::format("{}\x01{}{}{}{}\n", kNpyMagic, '\0', static_cast<char>(length), '\0', literal);
 }
 
 }  // namespace stela

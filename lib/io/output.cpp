@@ -1,7 +1,6 @@
 #include "io/output.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/input.hpp"
@@ -38,7 +38,7 @@ fs::path follow_links(fs::path path) {
 
 bool is_input(const struct stat& output, const std::string& argument) {
   const std::string path = input_path(argument);
-  struct stat input {};
+  struct stat input{};
   const int failed = path == "-" ? fstat(STDIN_FILENO, &input) : stat(path.c_str(), &input);
   return failed == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }
@@ -48,13 +48,13 @@ bool is_input(const struct stat& output, const std::string& argument) {
 Output::Output(const std::string& path, const std::vector<std::string>& inputs) {
   const bool standard = path.empty() || path == "-";
   name_ = standard ? "standard output" : path;
-  struct stat status {};
+  struct stat status{};
   const bool exists = (standard ? fstat(STDOUT_FILENO, &status) : stat(path.c_str(), &status)) == 0;
   if (!exists && errno != ENOENT) throw_system_error("write", name_);
   const bool regular = exists && S_ISREG(status.st_mode);
   for (const std::string& input : inputs) {
     if (regular && is_input(status, input)) {
-      throw Error(fmt::format("{} is also an input; write the result to another file", name_));
+      throw Error(std::format("{} is also an input; write the result to another file", name_));
     }
   }
 
@@ -92,11 +92,11 @@ void Output::require_binary() const {
 }
 
 void Output::reserve(size_t bytes) {
-  struct statvfs disk {};
+  struct statvfs disk{};
   if (target_.empty() || fstatvfs(file_.number(), &disk) != 0 || disk.f_blocks == 0) return;
   const double room = static_cast<double>(disk.f_bfree) * static_cast<double>(disk.f_frsize);
   if (const auto needed = static_cast<double>(bytes); needed > room) {
-    throw Error(fmt::format("cannot write {}: it needs {:.3g} GB but its disk has {:.3g} GB free",
+    throw Error(std::format("cannot write {}: it needs {:.3g} GB but its disk has {:.3g} GB free",
                             name_, needed / 1e9, room / 1e9));
   }
   // If this fails, either the file system cannot do it or a write will fail too.

@@ -1,13 +1,12 @@
 #include "io/reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <format>
 #include <limits>
 
 #include "base/threads.hpp"
@@ -53,7 +52,7 @@ bool all_finite(const Array& array) {
   size_t row = index / columns.layout().group() % columns.rows();
   size_t col = index / columns.layout().group() / columns.rows() + first;
   if (transposed) std::swap(row, col);
-  throw Error(fmt::format("row {}, column {} (counting from 1) is {}; every entry must be finite",
+  throw Error(std::format("row {}, column {} (counting from 1) is {}; every entry must be finite",
                           row + 1, col + 1, std::isnan(value) ? "NaN" : "infinite"));
 }
 

@@ -1,8 +1,7 @@
 #include "io/shards.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -52,7 +51,7 @@ bool is_tally(std::string_view field) {
 }
 
 [[noreturn]] void throw_mismatch(const Input& one, const Input& other, std::string_view what) {
-  throw Error(fmt::format("{} and {} are shards of different runs: they differ in {}", one.name,
+  throw Error(std::format("{} and {} are shards of different runs: they differ in {}", one.name,
                           other.name, what));
 }
 
@@ -73,7 +72,7 @@ void require_every_shard(const std::vector<Input>& shards) {
   for (const Input& shard : shards) {
     const std::int64_t index = shard_field(shard, "shard");
     if (index < expected && expected > 0) {
-      throw Error(fmt::format("{} and {} are both shard {}/{}", shards[expected - 1].name,
+      throw Error(std::format("{} and {} are both shard {}/{}", shards[expected - 1].name,
                               shard.name, index, count));
     }
     if (index != expected) break;
@@ -81,7 +80,7 @@ void require_every_shard(const std::vector<Input>& shards) {
   }
   if (expected != count || static_cast<size_t>(count) != shards.size()) {
     throw Error(
-        fmt::format("shard {}/{} is missing; give all the shards, or take one array of "
+        std::format("shard {}/{} is missing; give all the shards, or take one array of "
                     "one shard as FILE:NAME",
                     expected, count));
   }

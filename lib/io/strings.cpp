@@ -1,9 +1,9 @@
 #include "io/strings.hpp"
 
-#include <fmt/core.h>
 #include <iconv.h>
 
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 
@@ -47,7 +47,7 @@ std::string printable(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   constexpr size_t longest = 40;
-  return fmt::format("'{}{}'", printable(text.substr(0, longest)),
+  return std::format("'{}{}'", printable(text.substr(0, longest)),
                      text.size() > longest ? "..." : "");
 }
 
@@ -60,7 +60,7 @@ std::string to_utf8(std::string text, const char* encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   iconv(converter, &from, &unread, &to, &room);
   iconv_close(converter);
-  if (unread != 0) throw Error(fmt::format("the text is not valid {}", encoding));
+  if (unread != 0) throw Error(std::format("the text is not valid {}", encoding));
   result.resize(result.size() - room);
   return result;
 }

@@ -1,9 +1,8 @@
 #include "io/table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/csv.hpp"
@@ -23,7 +22,7 @@ Value cell_value(const Record& row, const std::string& column) {
 }
 
 std::string display(const Value& value) {
-  if (const auto* real = std::get_if<double>(&value)) return fmt::format("{:.5g}", *real);
+  if (const auto* real = std::get_if<double>(&value)) return std::format("{:.5g}", *real);
   return printable(to_text(value));
 }
 
@@ -110,7 +109,7 @@ TableFormat table_format(const std::string& name, const std::string& path) {
     throw UsageError(path + ": a table can be written as .txt, .json or .csv");
   }
   if (name.empty() || name == "text") return TableFormat::text;
-  throw UsageError(fmt::format("--format {} is not one of text, json, csv", name));
+  throw UsageError(std::format("--format {} is not one of text, json, csv", name));
 }
 
 void TableWriter::append(const Record& row) {

@@ -1,13 +1,13 @@
 #include "io/temporary.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <format>
 #include <random>
 
 namespace stela {
@@ -33,7 +33,7 @@ void remove_names_and_die(int number) {
 /// Leaves alone the signals that the program handles or ignores.
 void catch_fatal_signals() {
   for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ}) {
-    struct sigaction current {};
+    struct sigaction current{};
     if (sigaction(number, nullptr, &current) == 0 && current.sa_handler == SIG_DFL) {
       std::signal(number, remove_names_and_die);
     }
@@ -44,7 +44,7 @@ void catch_fatal_signals() {
 
 TemporaryName::TemporaryName(const std::string& folder) {
   std::random_device entropy;
-  path_ = fmt::format("{}/.stela-{:08x}{:08x}", folder, entropy(), entropy());
+  path_ = std::format("{}/.stela-{:08x}{:08x}", folder, entropy(), entropy());
   catch_fatal_signals();
   replace_live_name(nullptr, path_.c_str());
 }

@@ -1,8 +1,7 @@
 #include "io/text_dialect.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/lines.hpp"
@@ -70,7 +69,7 @@ char find_decimal_mark(std::span<const std::string_view> rows, char separator,
     }
   }
   if (doubtful.empty()) return usual;
-  throw Error(fmt::format(
+  throw Error(std::format(
       "line {}: {} is ambiguous, as its '{}' could mark decimals or thousands; save the numbers "
       "with '{}' for decimals and nothing between thousands",
       line_number(text, doubtful), excerpt(doubtful), usual == '.' ? ',' : '.', usual));

@@ -1,8 +1,7 @@
 #include "io/text_layout.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/lines.hpp"
@@ -73,7 +72,7 @@ class LayoutFinder {
   }
 
   [[noreturn]] void fail(std::string_view place, std::string_view cause) const {
-    throw Error(fmt::format("line {}, column 1: {}", line_number(text_, place), cause));
+    throw Error(std::format("line {}, column 1: {}", line_number(text_, place), cause));
   }
 
   /// Octave's default format passes for commented text, but only one dense matrix reads right so.
@@ -133,7 +132,7 @@ class LayoutFinder {
     }
     if (row == rows().size()) {
       fail(rows().back(),
-           fmt::format("{} is not a row of numbers, and neither is any line above it",
+           std::format("{} is not a row of numbers, and neither is any line above it",
                        excerpt(rows().back())));
     }
     layout_.rows = rows().subspan(row);
@@ -199,7 +198,7 @@ class LayoutFinder {
       suspect = suspect || pair[0] == "-0" || (fraction.size() > 1 && fraction[0] == '0');
     }
     if (!suspect) return;
-    fail(rows()[0], fmt::format("{} could be two numbers or one with a decimal comma; use "
+    fail(rows()[0], std::format("{} could be two numbers or one with a decimal comma; use "
                                 "decimal points, or a header that names both columns",
                                 excerpt(rows()[0])));
   }

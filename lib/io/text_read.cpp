@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <atomic>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/threads.hpp"
@@ -65,7 +65,7 @@ class RowParser {
     }
     if (cells.size() != layout_.width) {
       fail(line, std::min(cells.size(), layout_.width),
-           fmt::format("this row has {} cells but line {} has {}", cells.size(),
+           std::format("this row has {} cells but line {} has {}", cells.size(),
                        line_number(text_, layout_.rows.front()), layout_.width));
     }
     return true;
@@ -74,14 +74,14 @@ class RowParser {
   std::string complaint(std::string_view cell) const {
     if (cell.empty()) return "the cell is empty";
     if (parse_number(cell, layout_.decimal_mark == '.' ? ',' : '.')) {
-      return fmt::format("{} is not a number where the decimal mark is '{}'", excerpt(cell),
+      return std::format("{} is not a number where the decimal mark is '{}'", excerpt(cell),
                          layout_.decimal_mark);
     }
     return excerpt(cell) + " is not a number";
   }
 
   [[noreturn]] void fail(std::string_view line, size_t col, const std::string& cause) const {
-    throw Error(fmt::format("line {}, column {}: {}", line_number(text_, line), col + 1, cause));
+    throw Error(std::format("line {}, column {}: {}", line_number(text_, line), col + 1, cause));
   }
 
   std::string_view text_;

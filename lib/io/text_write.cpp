@@ -1,9 +1,9 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <format>
 
 #include "base/threads.hpp"
 #include "io/strings.hpp"
@@ -32,7 +32,7 @@ class TextWriter : public WholeWriter {
  private:
   void put_whole(const std::string& /*name*/, const Array& matrix) override {
     if (format_ == Format::mtx) {
-      output_.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n",
+      output_.write(std::format("%%MatrixMarket matrix array {} general\n{} {}\n",
                                 matrix.complex() ? "complex" : "real", matrix.rows(),
                                 matrix.cols()));
     }

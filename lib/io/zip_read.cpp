@@ -1,11 +1,11 @@
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <format>
 #include <optional>
 
 #include "base/memory.hpp"
@@ -72,7 +72,7 @@ class Cursor {
 
   [[noreturn]] void fail() const {
     const char* cause = archive_error_string(archive_.get());
-    throw Error(fmt::format("the .npz archive is damaged ({})",
+    throw Error(std::format("the .npz archive is damaged ({})",
                             printable(trimmed(cause ? cause : "an entry has the wrong size"))));
   }
 

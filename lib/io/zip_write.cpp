@@ -1,6 +1,7 @@
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/core.h>
+
+#include <format>
 
 #include "io/zip.hpp"
 
@@ -36,7 +37,7 @@ void ZipWriter::check(bool succeeded) const {
   if (failure_) std::rethrow_exception(failure_);
   if (succeeded) return;
   const char* cause = archive_error_string(archive_.get());
-  throw Error(fmt::format("cannot write {}: {}", output_.name(), cause ? cause : "zip error"));
+  throw Error(std::format("cannot write {}: {}", output_.name(), cause ? cause : "zip error"));
 }
 
 void ZipWriter::begin(const std::string& name, size_t size) {

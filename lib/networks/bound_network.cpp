@@ -1,7 +1,6 @@
 #include "networks/bound_network.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <stdexcept>
 
 #include "base/threads.hpp"
@@ -63,7 +62,7 @@ size_t BoundNetwork::slot_index(std::string_view name, size_t layer) const {
   for (size_t index = 0; index < parameters.size(); ++index) {
     if (parameters[index].name == name) return layer * parameters.size() + index;
   }
-  throw std::logic_error(fmt::format("{} does not declare its parameter {}", network_.name, name));
+  throw std::logic_error(std::format("{} does not declare its parameter {}", network_.name, name));
 }
 
 }  // namespace stela

@@ -1,8 +1,7 @@
 #include "networks/inference.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/threads.hpp"
@@ -31,14 +30,14 @@ bool same_dictionary(const Array& own, const Dictionary& given) {
 void check_fit(const Model& model, const Dictionary& dictionary) {
   const Layout own = model.dictionary ? model.dictionary.layout() : Layout{model.rows, model.cols};
   if (own.rows != 0 && (own.rows != dictionary.rows() || own.cols != dictionary.cols())) {
-    throw Error(fmt::format(
+    throw Error(std::format(
         "the model was trained on a {} dictionary but this one is {}; train a model for it",
         own.shape(), dictionary.array().layout().shape()));
   }
   if (model.dictionary && dictionary.group() == 1 &&
       !same_dictionary(model.dictionary, dictionary)) {
     throw Error(
-        fmt::format("the matrices of this {} model were learned for another dictionary; train a "
+        std::format("the matrices of this {} model were learned for another dictionary; train a "
                     "model for this one",
                     model.method));
   }
@@ -64,7 +63,7 @@ class NetworkMethod : public Method {
       const Scalars residuals = pass.relative_residuals();
       for (size_t signal = 0; signal < count; ++signal) {
         if (!std::isfinite(residuals[signal])) {
-          throw Error(fmt::format(
+          throw Error(std::format(
               "the {} model diverges on these measurements; train one on data like them",
               bound_.network().name));
         }

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <cmath>
+#include <format>
 #include <set>
 
 #include "base/error.hpp"
@@ -13,7 +13,7 @@ namespace {
 const Array& present(const Model& model, const std::string& name) {
   const auto found = model.parameters.find(name);
   if (found == model.parameters.end()) {
-    throw Error(fmt::format("the {} model has no parameter {}", model.method, name));
+    throw Error(std::format("the {} model has no parameter {}", model.method, name));
   }
   const Array& array = found->second;
   const bool finite = array.visit([](auto entries) {
@@ -21,19 +21,19 @@ const Array& present(const Model& model, const std::string& name) {
                        [](auto entry) { return std::isfinite(entry); });
   });
   if (!finite || array.complex())
-    throw Error(fmt::format("the model's parameter {} must be real and finite", name));
+    throw Error(std::format("the model's parameter {} must be real and finite", name));
   return array;
 }
 
 void check_numbers(const Model& model, const std::string& name, size_t count) {
   const Array& array = present(model, name);
   if (array.layout() != Layout{count, 1}) {
-    throw Error(fmt::format("the model's parameter {} has {} values but needs {}{}", name,
+    throw Error(std::format("the model's parameter {} has {} values but needs {}{}", name,
                             array.rows() * array.cols(), count,
                             count > 1 ? ", one for each layer" : ""));
   }
   for (const double value : numbers(array)) {
-    if (value < 0) throw Error(fmt::format("the model's parameter {} must not be negative", name));
+    if (value < 0) throw Error(std::format("the model's parameter {} must not be negative", name));
   }
 }
 
@@ -41,12 +41,12 @@ void check_matrix(const Model& model, const std::string& name, Role role) {
   const Array& array = present(model, name);
   if (!model.dictionary || model.dictionary.complex()) {
     throw Error(
-        fmt::format("the {} model lacks the real dictionary that it was trained on", model.method));
+        std::format("the {} model lacks the real dictionary that it was trained on", model.method));
   }
   const size_t n = model.dictionary.cols();
   const Layout wanted{n, role == Role::input_matrix ? model.dictionary.rows() : n};
   if (array.rows() != wanted.rows || array.cols() != wanted.cols) {
-    throw Error(fmt::format("the model's parameter {} is {} but must be {}", name,
+    throw Error(std::format("the model's parameter {} is {} but must be {}", name,
                             array.layout().shape(), wanted.shape()));
   }
 }
@@ -57,7 +57,7 @@ void check_model(const Model& model) {
   const Network& network = find_network(model.method);
   if (model.layers == 0 || model.layers > kMostLayers) {
     throw Error(
-        fmt::format("the model has {} layers but must have 1 to {}", model.layers, kMostLayers));
+        std::format("the model has {} layers but must have 1 to {}", model.layers, kMostLayers));
   }
   std::set<std::string> expected;
   for (const Parameter& parameter : network.parameters) {
@@ -75,7 +75,7 @@ void check_model(const Model& model) {
     if (entry.first == kWhitening && network.whitens) {
       check_numbers(model, kWhitening, 1);
     } else if (!expected.contains(entry.first)) {
-      throw Error(fmt::format("the model has a parameter {} that {} does not use", entry.first,
+      throw Error(std::format("the model has a parameter {} that {} does not use", entry.first,
                               model.method));
     }
   }

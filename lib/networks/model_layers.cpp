@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+
+#include <format>
 
 #include "networks/inference.hpp"
 #include "networks/parameters.hpp"
@@ -20,7 +21,7 @@ std::vector<Record> describe_layers(const Model& model) {
     Record row{{"layer", integer(layer + 1)}};
     for (const Parameter& parameter : network.parameters) {
       if (parameter.is_matrix()) {
-        row.set(fmt::format("{}_norm", parameter.name),
+        row.set(std::format("{}_norm", parameter.name),
                 largest_singular_value(matrix(parameter, layer)));
       } else {
         row.set(parameter.name, number(model.parameters, parameter, layer));

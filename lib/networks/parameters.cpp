@@ -1,6 +1,6 @@
 #include "networks/parameters.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "linalg/factor.hpp"
 
@@ -13,7 +13,7 @@ std::optional<double> whitening_of(const Arrays& parameters) {
 }
 
 std::string layer_name(std::string_view name, size_t layer) {
-  return fmt::format("{}_{}", name, layer + 1);
+  return std::format("{}_{}", name, layer + 1);
 }
 
 std::string array_name(const Arrays& arrays, const Parameter& parameter, size_t layer) {

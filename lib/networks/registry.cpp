@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+
+#include <format>
 
 #include "base/error.hpp"
 #include "networks/inference.hpp"
@@ -25,7 +26,7 @@ namespace {
 std::string listed(bool (*wanted)(const Network&)) {
   std::string names;
   for (const Network& network : networks()) {
-    if (wanted(network)) names += fmt::format("{}{}", names.empty() ? "" : ", ", network.name);
+    if (wanted(network)) names += std::format("{}{}", names.empty() ? "" : ", ", network.name);
   }
   return names;
 }
@@ -51,13 +52,13 @@ const Network& find_network(std::string_view name) {
   for (const Network& network : networks()) {
     if (network.name == name) return network;
   }
-  throw Error(fmt::format("there is no network '{}'; the networks are {}", name,
+  throw Error(std::format("there is no network '{}'; the networks are {}", name,
                           listed([](const Network&) { return true; })));
 }
 
 void Network::require_support_for(size_t group) const {
   if (group == 1 || complex) return;
-  throw Error(fmt::format("{} does not support complex data; {} do", name,
+  throw Error(std::format("{} does not support complex data; {} do", name,
                           listed([](const Network& other) { return other.complex; })));
 }
 

@@ -1,6 +1,5 @@
 #include "plot/gnuplot.hpp"
 
-#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -8,6 +7,7 @@
 
 #include <array>
 #include <filesystem>
+#include <format>
 #include <map>
 #include <sstream>
 
@@ -70,13 +70,13 @@ Medium output_medium(const std::string& path, const std::string& to) {
       {".txt", Medium::text}, {".svg", Medium::svg}, {".png", Medium::png}, {".pdf", Medium::pdf}};
   const std::string extension = std::filesystem::path(path).extension();
   if (!to.empty() && media.contains(extension) && extension != "." + to) {
-    throw UsageError(fmt::format("--to {} contradicts the name {}", to, path));
+    throw UsageError(std::format("--to {} contradicts the name {}", to, path));
   }
   if (to.empty() && extension.empty()) return Medium::text;
   const auto found = media.find(to.empty() ? extension : "." + to);
   if (found == media.end()) {
     throw UsageError(
-        fmt::format("cannot draw {}: end its name with .svg, .png, .pdf or .txt", path));
+        std::format("cannot draw {}: end its name with .svg, .png, .pdf or .txt", path));
   }
   return found->second;
 }

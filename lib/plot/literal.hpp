@@ -1,9 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <string>
 
 namespace stela::plot {
@@ -15,7 +14,7 @@ inline std::string literal(std::string_view text) {
     if (std::isalnum(byte) != 0 || byte >= 0x80) {
       escaped += static_cast<char>(byte);
     } else {  // gnuplot reads four octal digits after a leading zero, else three
-      escaped += fmt::format("\\{:0{}o}", std::max<int>(byte, ' '), byte < 0100 ? 4 : 3);
+      escaped += std::format("\\{:0{}o}", std::max<int>(byte, ' '), byte < 0100 ? 4 : 3);
     }
   }
   return escaped + '"';

@@ -1,8 +1,7 @@
 #include "plot/names.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <map>
 
 namespace stela::plot {
@@ -38,14 +37,14 @@ std::string setting_name(const std::string& column, const Value& value) {
   if (column == "label" || column == "method" || column == "dict_kind") return value_name(value);
   if (column == "snr" && value == Value(HUGE_VAL)) return "noiseless";
   const auto [name, unit] = quantity(column);
-  return fmt::format("{} = {}{}{}", name, value_name(value), unit.empty() ? "" : " ", unit);
+  return std::format("{} = {}{}{}", name, value_name(value), unit.empty() ? "" : " ", unit);
 }
 
 }  // namespace
 
 std::string axis_name(const std::string& column) {
   const auto [name, unit] = quantity(column);
-  return unit.empty() ? name : fmt::format("{} ({})", name, unit);
+  return unit.empty() ? name : std::format("{} ({})", name, unit);
 }
 
 std::string value_name(const Value& value) {

@@ -1,9 +1,8 @@
 #include "plot/rows.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <map>
 
 #include "base/error.hpp"
@@ -40,7 +39,7 @@ void require_column(const Rows& rows, const std::string& column) {
       filled.emplace(name);
     }
   }
-  throw Error(fmt::format("the table has no values under {}; it has {}", column, listed(filled)));
+  throw Error(std::format("the table has no values under {}; it has {}", column, listed(filled)));
 }
 
 Rows select_rows(const Rows& rows, const std::vector<Condition>& conditions) {
@@ -54,7 +53,7 @@ Rows select_rows(const Rows& rows, const std::vector<Condition>& conditions) {
       });
     });
     if (kept.empty()) {
-      throw Error(fmt::format("no row has {}={}; the values are {}", condition.column,
+      throw Error(std::format("no row has {}={}; the values are {}", condition.column,
                               condition.value, listed(values)));
     }
   }

@@ -1,6 +1,6 @@
 #include "plot/script.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "plot/layout.hpp"
 #include "plot/literal.hpp"
@@ -23,44 +23,44 @@ std::string terminal(const Page& page, Medium medium) {
   const auto height = static_cast<double>(page.height());
   switch (medium) {
     case Medium::svg:
-      return fmt::format("svg size {},{} font 'sans,13' background 'white'", 8 * width,
+      return std::format("svg size {},{} font 'sans,13' background 'white'", 8 * width,
                          18 * height);
     case Medium::png:
-      return fmt::format("pngcairo size {},{} font 'sans,12' lw 1.2", 10 * width, 22 * height);
+      return std::format("pngcairo size {},{} font 'sans,12' lw 1.2", 10 * width, 22 * height);
     case Medium::pdf:
-      return fmt::format("pdfcairo size {},{} font 'sans,12'", 0.07 * width, 0.16 * height);
+      return std::format("pdfcairo size {},{} font 'sans,12'", 0.07 * width, 0.16 * height);
     default:
-      return fmt::format("dumb nofeed size {},{}", width, height);
+      return std::format("dumb nofeed size {},{}", width, height);
   }
 }
 
 std::string axis_commands(std::string_view name, const Axis& axis) {
-  std::string commands = fmt::format("set {}label {}\n", name, literal(axis.label));
-  if (axis.log) commands += fmt::format("set logscale {}\n", name);
+  std::string commands = std::format("set {}label {}\n", name, literal(axis.label));
+  if (axis.log) commands += std::format("set logscale {}\n", name);
   if (axis.range) {
-    commands += fmt::format("set {}range [{}:{}]\n", name, axis.range->first, axis.range->second);
+    commands += std::format("set {}range [{}:{}]\n", name, axis.range->first, axis.range->second);
   }
   std::string ticks;
   for (const Tick& tick : axis.ticks) {
     ticks +=
-        fmt::format("{}{} {}", ticks.empty() ? "" : ",", tick_literal(tick.label), tick.position);
+        std::format("{}{} {}", ticks.empty() ? "" : ",", tick_literal(tick.label), tick.position);
   }
-  return ticks.empty() ? commands : commands + fmt::format("set {}tics ({})\n", name, ticks);
+  return ticks.empty() ? commands : commands + std::format("set {}tics ({})\n", name, ticks);
 }
 
 std::string panel_commands(const Panel& panel, const Box& box, const Styles& styles, bool keyed) {
   std::string data;
   std::string clauses;
   for (size_t index = 0; index < panel.series.size(); ++index) {
-    const std::string block = fmt::format("$series{}", index);
+    const std::string block = std::format("$series{}", index);
     data += block + " << END\n";
     for (const Point& point : panel.series[index].points) {
-      data += fmt::format("{} {} {}\n", point.x, point.y, point.z);
+      data += std::format("{} {} {}\n", point.x, point.y, point.z);
     }
     data += "END\n";
     clauses += styles.clauses(panel.series[index], block);
   }
-  return fmt::format(
+  return std::format(
       "{}set margins at screen {}, at screen {}, at screen {}, at screen {}\n"
       "set title {} offset 0,-0.6\nplot {}{}\nunset key\nunset colorbox\nunset label\n",
       data, box.left, box.right, box.bottom, box.top, literal(panel.title), clauses,
@@ -72,7 +72,7 @@ std::string colour_bar(const Axis& axis, const Page& page) {
   const Box box = page.legend();
   return axis_commands("cb", axis) +
          "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725')\n" +
-         fmt::format(
+         std::format(
              "unset grid\nset cblabel offset 1.5\nset colorbox user origin {},{} size {},{}\n",
              box.left, box.bottom, (box.right - box.left) / 6, box.top - box.bottom);
 }
@@ -85,14 +85,14 @@ std::string gnuplot_script(const Chart& chart, Medium medium) {
   const bool colour_bar_shown = chart.colour && !text;
   const Page page(chart.panels.size(), colour_bar_shown ? kColourBarWidth : styles.legend_width(),
                   !chart.title.empty(), text);
-  std::string script = fmt::format(
+  std::string script = std::format(
       "set encoding utf8\nset terminal {} noenhanced\nset multiplot\n"
       "set border 3\nset tics out nomirror scale 0.5\nset clip two\nset pointintervalbox 0\n"
       "set key at screen {},{} left top Left reverse samplen 3 spacing 1.2\n"
       "set label {} at screen 0.5, screen 1 center offset 0,-1\n",
       terminal(page, medium), page.legend().left, page.legend().top, literal(chart.title));
   if (!text) script += "set grid lt 1 lw 0.6 lc rgb '#dddddd'\n";
-  script += fmt::format("set pointsize {}\n", medium == Medium::png ? 1.3 : 0.7);
+  script += std::format("set pointsize {}\n", medium == Medium::png ? 1.3 : 0.7);
   script += axis_commands("x", chart.x) + axis_commands("y", chart.y);
   if (colour_bar_shown) script += colour_bar(*chart.colour, page);
   for (size_t index = 0; index < chart.panels.size(); ++index) {

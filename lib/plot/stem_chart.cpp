@@ -1,8 +1,7 @@
 #include "plot/stem_chart.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/input.hpp"
@@ -17,7 +16,7 @@ Reader as_columns(const Reader& signals) {
 /// The nonzero entries of one signal.
 std::vector<Point> entries(const Reader& signals, size_t signal, bool modulus) {
   if (signal >= signals.cols()) {
-    throw Error(fmt::format("{} has {} signals, numbered from 0, so there is no signal {}",
+    throw Error(std::format("{} has {} signals, numbered from 0, so there is no signal {}",
                             signals.name(), signals.cols(), signal));
   }
   const Array column = signals.read(signal, 1).as(Precision::f64, true);
@@ -39,12 +38,12 @@ Chart stem_chart(const std::string& result, const std::string& truth, size_t sig
   const Reader x_hat = as_columns(input.matrix("x_hat"));
   const Reader x = as_columns(truth.empty() ? input.find("x") : open_input(truth).matrix("x"));
   if (x && (x.rows() != x_hat.rows() || x.cols() != x_hat.cols())) {
-    throw Error(fmt::format("the estimate {} is {} but the truth {} is {}", x_hat.name(),
+    throw Error(std::format("the estimate {} is {} but the truth {} is {}", x_hat.name(),
                             x_hat.layout().shape(), x.name(), x.layout().shape()));
   }
   const bool modulus = x_hat.layout().complex || x.layout().complex;
 
-  Panel panel{fmt::format("signal {}", signal), {}};
+  Panel panel{std::format("signal {}", signal), {}};
   if (x) panel.series.push_back({"truth", Mark::stems, entries(x, signal, modulus)});
   panel.series.push_back(
       {"estimate", x ? Mark::dots : Mark::stems, entries(x_hat, signal, modulus)});

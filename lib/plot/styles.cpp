@@ -1,9 +1,8 @@
 #include "plot/styles.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "plot/literal.hpp"
 
@@ -41,17 +40,17 @@ size_t Styles::index(const Series& series) const {
 }
 
 std::string Styles::pen(const Series& series) const {
-  return terminal_ ? "lt 0" : fmt::format("lc rgb '{}'", cycle(kColours, index(series)));
+  return terminal_ ? "lt 0" : std::format("lc rgb '{}'", cycle(kColours, index(series)));
 }
 
 std::string Styles::style(const Series& series) const {
   if (series.mark == Mark::reference)
     return terminal_ ? "lines lt -1" : "lines lc 'black' lw 1.5 dt (3,4)";
   const size_t at = index(series);
-  const std::string marker = terminal_ ? fmt::format("pt '{}'", cycle(kLetters, at))
-                                       : fmt::format("pt {}", cycle(kMarkers, at));
-  if (series.mark != Mark::curve) return fmt::format("points {} {}", pen(series), marker);
-  return fmt::format("linespoints {} lw 1.5 dt {} {} pi {}", pen(series), cycle(kDashes, at),
+  const std::string marker = terminal_ ? std::format("pt '{}'", cycle(kLetters, at))
+                                       : std::format("pt {}", cycle(kMarkers, at));
+  if (series.mark != Mark::curve) return std::format("points {} {}", pen(series), marker);
+  return std::format("linespoints {} lw 1.5 dt {} {} pi {}", pen(series), cycle(kDashes, at),
                      marker, 1 + series.points.size() / kMostMarkers);
 }
 
@@ -73,7 +72,7 @@ std::string Styles::legend_clauses() const {
   std::string clauses;
   for (const Series* entry : entries_) {
     if (entry->label.empty()) continue;
-    clauses += fmt::format("keyentry with {} title {}, ", style(*entry), literal(entry->label));
+    clauses += std::format("keyentry with {} title {}, ", style(*entry), literal(entry->label));
   }
   return clauses;
 }

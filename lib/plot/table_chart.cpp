@@ -1,9 +1,8 @@
 #include "plot/table_chart.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "plot/names.hpp"
@@ -41,7 +40,7 @@ void keep_drawable(Rows& rows, const TableOptions& options) {
     return row.get(options.x) == Value() || row.get(options.y) == Value();
   });
   if (rows.empty()) {
-    throw Error(fmt::format("no row has a value of {} and a finite number for {}{}", options.x,
+    throw Error(std::format("no row has a value of {} and a finite number for {}{}", options.x,
                             value, options.log_x || options.log_y ? " that fit a log axis" : ""));
   }
 }

@@ -3,9 +3,8 @@
 
 #include "solvers/omp.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "linalg/columns.hpp"
@@ -154,7 +153,7 @@ std::unique_ptr<Method> make_omp(const Dictionary& dictionary, const SolverOptio
   const size_t most = std::min(dictionary.rows(), dictionary.cols());
   if (options.nonzeros > most) {
     throw UsageError(
-        fmt::format("--nonzeros is {} but a {} dictionary has at most {} independent columns",
+        std::format("--nonzeros is {} but a {} dictionary has at most {} independent columns",
                     *options.nonzeros, dictionary.array().layout().shape(), most));
   }
   Limits limits{options.nonzeros.value_or(most), std::nullopt};

@@ -1,10 +1,9 @@
 #include "solvers/solvers.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "solvers/auto.hpp"
@@ -42,9 +41,9 @@ constexpr std::array kSolvers{
 std::string solvers_taking(std::string_view option) {
   std::string names;
   for (const Solver& solver : kSolvers) {
-    if (!option.empty() && solver.takes.find(fmt::format(" {} ", option)) == std::string_view::npos)
+    if (!option.empty() && solver.takes.find(std::format(" {} ", option)) == std::string_view::npos)
       continue;
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", solver.name);
+    names += std::format("{}{}", names.empty() ? "" : ", ", solver.name);
   }
   return names;
 }
@@ -53,7 +52,7 @@ const Solver& find_solver(std::string_view name) {
   const auto* found = std::ranges::find(kSolvers, name, &Solver::name);
   if (found != kSolvers.end()) return *found;
   throw UsageError(
-      fmt::format("there is no solver called '{}'; choose from {}", name, solvers_taking("")));
+      std::format("there is no solver called '{}'; choose from {}", name, solvers_taking("")));
 }
 
 void refuse_ignored(const Solver& solver, const SolverOptions& options) {
@@ -72,10 +71,10 @@ void refuse_ignored(const Solver& solver, const SolverOptions& options) {
       {"--init", options.init},
   };
   for (const auto& [option, is_given] : given) {
-    if (!is_given || solver.takes.find(fmt::format(" {} ", option)) != std::string_view::npos)
+    if (!is_given || solver.takes.find(std::format(" {} ", option)) != std::string_view::npos)
       continue;
     throw UsageError(
-        fmt::format("{} would ignore {}; leave it out, or use a --method that takes it: {}",
+        std::format("{} would ignore {}; leave it out, or use a --method that takes it: {}",
                     solver.name, option, solvers_taking(option)));
   }
 }

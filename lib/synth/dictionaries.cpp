@@ -1,10 +1,9 @@
 #include "synth/dictionaries.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cmath>
 #include <complex>
+#include <format>
 #include <numbers>
 #include <numeric>
 
@@ -63,7 +62,7 @@ const Kind& kind_of(const DictionaryOptions& options) {
   for (const Kind& kind : kKinds) {
     if (kind.name == options.kind) return kind;
   }
-  throw UsageError(fmt::format("there is no kind of dictionary called '{}'", options.kind));
+  throw UsageError(std::format("there is no kind of dictionary called '{}'", options.kind));
 }
 
 bool is_complex(const DictionaryOptions& options) {
@@ -76,10 +75,10 @@ void check(const DictionaryOptions& options) {
     throw UsageError("a dictionary needs at least one row and one column");
   }
   if (options.complex && kind.field == Field::real) {
-    throw UsageError(fmt::format("--kind {} is real; drop --complex, or use fourier", kind.name));
+    throw UsageError(std::format("--kind {} is real; drop --complex, or use fourier", kind.name));
   }
   if (kind.random_rows && options.rows > options.cols) {
-    throw UsageError(fmt::format(
+    throw UsageError(std::format(
         "--kind {} picks rows of a square transform, so --rows cannot exceed --cols", kind.name));
   }
   if (options.condition && !(*options.condition >= 1 && std::isfinite(*options.condition))) {

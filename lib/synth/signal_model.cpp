@@ -1,9 +1,8 @@
 #include "synth/signal_model.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -13,7 +12,7 @@ namespace {
 
 Value to_value(const Range& range) {
   if (range.low == range.high) return range.low;
-  return fmt::format("{}:{}", range.low, range.high);
+  return std::format("{}:{}", range.low, range.high);
 }
 
 }  // namespace
@@ -24,7 +23,7 @@ Amplitude parse_amplitude(std::string_view name) {
   const std::vector<std::string> names = amplitude_names();
   const auto found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) {
-    throw UsageError(fmt::format("expected gaussian, sign or positive, not '{}'", name));
+    throw UsageError(std::format("expected gaussian, sign or positive, not '{}'", name));
   }
   return static_cast<Amplitude>(found - names.begin());
 }
@@ -34,7 +33,7 @@ Range parse_range(std::string_view text) {
   const std::optional<double> low = to_number(text.substr(0, colon));
   const std::optional<double> high = colon == text.npos ? low : to_number(text.substr(colon + 1));
   if (!low || !high || *low > *high) {
-    throw UsageError(fmt::format("expected a number or a range LOW:HIGH, not '{}'", text));
+    throw UsageError(std::format("expected a number or a range LOW:HIGH, not '{}'", text));
   }
   return {*low, *high};
 }
@@ -46,7 +45,7 @@ void check_signal_model(const SignalModel& model) {
     throw UsageError("--sparsity is a probability, from 0 to 1; for a count use --nonzeros");
   }
   if (!(lowest_snr <= snr.low && snr.low <= snr.high)) {
-    throw UsageError(fmt::format("--snr must be at least {} dB", lowest_snr));
+    throw UsageError(std::format("--snr must be at least {} dB", lowest_snr));
   }
   if (std::isinf(snr.high) && snr.low != snr.high) {
     throw UsageError("a range of --snr must be finite, as in 10:40");

@@ -1,8 +1,7 @@
 #include "synth/signals.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -80,7 +79,7 @@ SignalSource::SignalSource(Dictionary dictionary, const SignalModel& model, std:
     : dictionary_(std::move(dictionary)), model_(model), seed_(seed), stream_(stream) {
   check_signal_model(model);
   if (model.nonzeros > dictionary_.cols()) {
-    throw UsageError(fmt::format("--nonzeros {} is more than the dictionary's {} columns",
+    throw UsageError(std::format("--nonzeros {} is more than the dictionary's {} columns",
                                  *model.nonzeros, dictionary_.cols()));
   }
 }

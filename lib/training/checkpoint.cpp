@@ -1,9 +1,8 @@
 #include "training/checkpoint.hpp"
 
-#include <fmt/core.h>
-
 #include <cstring>
 #include <filesystem>
+#include <format>
 
 #include "base/error.hpp"
 #include "io/model_file.hpp"
@@ -41,7 +40,7 @@ void require_same(const Record& stored, const Record& settings, const std::strin
       const std::string now = shown(settings.get(field.first));
       if (then == now) continue;
       throw Error(
-          fmt::format("{} was made with other settings: {} was {} and is now {}; restore that, or "
+          std::format("{} was made with other settings: {} was {} and is now {}; restore that, or "
                       "start afresh without --resume",
                       path, field.first, then, now));
     }

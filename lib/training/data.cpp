@@ -1,8 +1,7 @@
 #include "training/data.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -48,7 +47,7 @@ TrainingData::TrainingData(const Array& a, const Examples& pairs, std::uint64_t 
     : dictionary_(a, pairs.x.complex() || pairs.b.complex()), seed_(seed), record_(origin) {
   const size_t count = pairs.b.cols();
   if (pairs.b.rows() != a.rows() || pairs.x.rows() != a.cols() || pairs.x.cols() != count) {
-    throw Error(fmt::format(
+    throw Error(std::format(
         "b is {} and x is {}, which do not fit b = Ax for a {} dictionary; signals are columns",
         pairs.b.layout().shape(), pairs.x.layout().shape(), a.layout().shape()));
   }
@@ -94,7 +93,7 @@ std::string TrainingData::fingerprint() const {
     hash = 31 * hash + std::hash<std::string_view>()(
                            {reinterpret_cast<const char*>(array.data()), array.layout().bytes()});
   }
-  return fmt::format("{:016x}", hash);
+  return std::format("{:016x}", hash);
 }
 
 std::optional<size_t> TrainingData::size() const {

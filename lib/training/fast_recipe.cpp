@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+
+#include <format>
 
 #include "training/descent.hpp"
 #include "training/recipes.hpp"
@@ -109,7 +110,7 @@ void grow_layers(Plan& plan, const TrainOptions& options, const Effort& effort) 
                   .robust = true};
   descent.rates.earlier_layers = 0.4;
   for (size_t depth = 1; depth <= options.layers; ++depth) {
-    descent.name = fmt::format("layer {}", depth);
+    descent.name = std::format("layer {}", depth);
     descent.depth = depth;
     descent.steps = budget.take(layer_steps);
     plan.stages.push_back(descent_stage(descent, options));

@@ -1,8 +1,7 @@
 #include "training/options.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "networks/inference.hpp"
@@ -21,15 +20,15 @@ void check_train_options(const TrainOptions& options) {
   const Network& network = find_network(options.method);
   const auto recipes = recipe_names();
   require(std::find(recipes.begin(), recipes.end(), options.recipe) != recipes.end(),
-          fmt::format("there is no recipe '{}'", options.recipe));
+          std::format("there is no recipe '{}'", options.recipe));
   require(options.layers >= 1 && options.layers <= kMostLayers,
-          fmt::format("--layers must be from 1 to {}", kMostLayers));
+          std::format("--layers must be from 1 to {}", kMostLayers));
   require(options.steps != 0U && options.batch != 0U, "--steps and --batch must be at least 1");
   require(options.rate > 0 && std::isfinite(options.rate), "--rate must be above 0");
   require(options.tau.value_or(0) >= 0 && std::isfinite(options.tau.value_or(0)),
           "--tau must not be negative");
   require(options.support.size() <= options.layers,
-          fmt::format("--support has {} fractions but there are {} layers", options.support.size(),
+          std::format("--support has {} fractions but there are {} layers", options.support.size(),
                       options.layers));
   for (const double fraction : options.support)
     require(fraction >= 0 && fraction <= 1, "--support takes fractions from 0 to 1");
@@ -39,7 +38,7 @@ void check_train_options(const TrainOptions& options) {
   const auto applies = [&](bool given, bool able, std::string_view option,
                            std::string_view reason) {
     require(!given || able,
-            fmt::format("{} does not apply to {}, {}", option, network.name, reason));
+            std::format("{} does not apply to {}, {}", option, network.name, reason));
   };
   applies(options.tau.has_value(), network.selects(), "--tau", "which has no support selection");
   applies(!options.support.empty(), network.find(Role::support) != nullptr, "--support",
@@ -59,7 +58,7 @@ Record to_record(const TrainOptions& options) {
   if (options.tau) record.set("tau", *options.tau);
   std::string support;
   for (const double fraction : options.support)
-    support += fmt::format("{}{}", support.empty() ? "" : ",", fraction);
+    support += std::format("{}{}", support.empty() ? "" : ",", fraction);
   if (!support.empty()) record.set("support", support);
   if (options.tied) record.set("tied", true);
   if (options.whiten) record.set("whiten", true);

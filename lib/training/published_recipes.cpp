@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+
+#include <format>
 
 #include "training/descent.hpp"
 #include "training/recipes.hpp"
@@ -60,7 +61,7 @@ Plan stagewise_plan(const TrainOptions& options, const TrainingData& data) {
   size_t steps_before = 0;
   for (size_t depth = 1; depth <= options.layers; ++depth) {
     for (const Phase& phase : phases) {
-      Descent descent{.name = fmt::format("layer {} {}", depth, phase.name),
+      Descent descent{.name = std::format("layer {} {}", depth, phase.name),
                       .depth = depth,
                       .steps = budget.take(phase.steps),
                       .batch = kBatch,

@@ -1,6 +1,6 @@
 #include "training/search.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace stela {
 namespace {
@@ -115,7 +115,7 @@ Stage search_stage(const Model& start, size_t signals, std::optional<double> whi
     state.current = deep_copy(state.best.parameters);
   };
   const double passes = 60;
-  return {whitening ? fmt::format("search at whitening {}", *whitening) : "search",
+  return {whitening ? std::format("search at whitening {}", *whitening) : "search",
           passes * static_cast<double>(signals * start.layers), run};
 }
 

@@ -1,6 +1,6 @@
 #include "training/session.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/version.hpp"
@@ -71,7 +71,7 @@ void Session::tick(double fraction) {
     total += plan_.stages[index].cost;
     if (index < state_.stage) done += plan_.stages[index].cost;
   }
-  options_.progress(done / total, fmt::format("{}, best {:.1f} dB", plan_.stages[state_.stage].name,
+  options_.progress(done / total, std::format("{}, best {:.1f} dB", plan_.stages[state_.stage].name,
                                               decibels(state_.best.loss)));
 }
 

@@ -32,11 +32,10 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 
-#include <fmt/core.h>
-
 #include <array>
 #include <chrono>
 #include <functional>
+#include <print>
 #include <random>
 
 #include "base/threads.hpp"
@@ -84,12 +83,12 @@ template <class T>
 void print_row(const std::string& target, std::string_view type) {
   std::array<T, 2> cells = {1, 0};
   const double peak = best_rate([&] { return STELA_DISPATCH(spin<T>)(cells.data()); });
-  fmt::print("| {} | {} | {:.0f} |", target, type, peak);
+  std::print("| {} | {} | {:.0f} |", target, type, peak);
   for (const double rate : {product_rate<T>(500, 250, 1), product_rate<T>(4000, 2000, 1),
                             product_rate<T>(250, 500, 0.1)}) {
-    fmt::print(" {:.0f} ({:.0f}%) |", rate, 100 * rate / peak);
+    std::print(" {:.0f} ({:.0f}%) |", rate, 100 * rate / peak);
   }
-  fmt::print("\n");
+  std::print("\n");
 }
 
 }  // namespace
@@ -97,9 +96,9 @@ void print_row(const std::string& target, std::string_view type) {
 
 int main() {
   stela::set_threads(1);
-  fmt::print("GFLOP/s on one core, in tiles of {} signals.\n\n", stela::kTile);
-  fmt::print("| Target | Type | Peak | Aᵀr, 250×500 | Aᵀr, 2000×4000 | Ax, 10% nonzeros |\n");
-  fmt::print("|---|---|---|---|---|---|\n");
+  std::print("GFLOP/s on one core, in tiles of {} signals.\n\n", stela::kTile);
+  std::print("| Target | Type | Peak | Aᵀr, 250×500 | Aᵀr, 2000×4000 | Ax, 10% nonzeros |\n");
+  std::print("|---|---|---|---|---|---|\n");
   std::vector<std::string> targets = stela::simd_targets();
   if (targets.size() > 1) targets.pop_back();  // the portable fallback
   for (const std::string& target : targets) {

@@ -47,7 +47,7 @@ TEST_CASE("blocks cover the signals in order, and are the same for any threads")
 
 TEST_CASE("an error in any step of any block reaches the caller") {
   set_threads(2);
-  for (Step BlockSteps::*failing : {&BlockSteps::read, &BlockSteps::compute, &BlockSteps::write}) {
+  for (Step BlockSteps::* failing : {&BlockSteps::read, &BlockSteps::compute, &BlockSteps::write}) {
     for (const size_t bad_signal : {0, 1000, 4999}) {
       BlockSteps steps;
       steps.*failing = [&](const Block& block) {

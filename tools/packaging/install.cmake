@@ -41,5 +41,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, make")
 # What a program that links the library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config, libarmadillo-dev, libopenblas-pthread-dev, \
-libhwy-dev, libarchive-dev, libmatio-dev, libfmt-dev, libcsv-dev, zlib1g-dev")
+libhwy-dev, libarchive-dev, libmatio-dev, libfftw3-dev, libpng-dev, libcsv-dev, zlib1g-dev")
 include(CPack)

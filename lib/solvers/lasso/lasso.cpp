@@ -1,10 +1,9 @@
 #include "solvers/lasso/lasso.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <format>
 
 #include "base/error.hpp"
 #include "solvers/lasso/certificate.hpp"
@@ -18,14 +17,14 @@ std::vector<double> checked_weights(const Array& weights, size_t count) {
   if (weights.complex()) throw Error("the weights are complex; they must be real and not negative");
   if (std::min(weights.rows(), weights.cols()) != 1 || weights.rows() * weights.cols() != count) {
     throw Error(
-        fmt::format("the weights are {} but the dictionary has {} columns; give one for each",
+        std::format("the weights are {} but the dictionary has {} columns; give one for each",
                     weights.layout().shape(), count));
   }
   const Array plain = weights.as(Precision::f64, false);
   const std::span<const double> values(plain.reals<double>().data, count);
   for (size_t j = 0; j < count; ++j) {
     if (values[j] >= 0 && std::isfinite(values[j])) continue;
-    throw Error(fmt::format("weight {} is {}; each must be zero or more", j + 1, values[j]));
+    throw Error(std::format("weight {} is {}; each must be zero or more", j + 1, values[j]));
   }
   return {values.begin(), values.end()};
 }
@@ -180,7 +179,7 @@ std::unique_ptr<Method> make_method(std::string_view name, MakeSteps make_steps,
                                     const Dictionary& dictionary, const SolverOptions& options) {
   const std::vector<double>& given = options.lambda.empty() ? options.lambda_ratio : options.lambda;
   if (!given.empty() && given[0] == 0 && !options.nonneg && dictionary.cols() > dictionary.rows()) {
-    throw UsageError(fmt::format(
+    throw UsageError(std::format(
         "with λ = 0 this is least squares, which has no unique solution for a {} dictionary; give "
         "a small positive λ, such as --lambda-ratio 1e-6",
         dictionary.array().layout().shape()));
