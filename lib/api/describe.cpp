@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "api/stages.hpp"
-#include "io/bytes.hpp"
 #include "io/model_file.hpp"
-#include "linalg/dictionary.hpp"
+#include "io/stream/bytes.hpp"
+#include "model/dictionary.hpp"
 #include "networks/inference.hpp"
 
 namespace stela {

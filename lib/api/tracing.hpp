@@ -1,7 +1,7 @@
 #pragma once
 
-#include "linalg/dictionary.hpp"
 #include "metrics/trace.hpp"
+#include "model/dictionary.hpp"
 #include "solvers/method.hpp"
 
 namespace stela {

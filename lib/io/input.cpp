@@ -5,13 +5,13 @@
 #include <format>
 
 #include "io/json.hpp"
-#include "io/mat.hpp"
-#include "io/mtx.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
+#include "io/matlab/mat.hpp"
+#include "io/numpy/npy.hpp"
+#include "io/numpy/npz.hpp"
 #include "io/recognise.hpp"
 #include "io/strings.hpp"
-#include "io/text.hpp"
+#include "io/text/mtx.hpp"
+#include "io/text/text.hpp"
 
 namespace stela {
 namespace {

@@ -4,7 +4,7 @@
 #include <format>
 
 #include "io/json.hpp"
-#include "io/npz.hpp"
+#include "io/numpy/npz.hpp"
 #include "io/strings.hpp"
 
 namespace stela {

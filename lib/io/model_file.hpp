@@ -2,7 +2,7 @@
 
 #include "io/input.hpp"
 #include "io/model.hpp"
-#include "io/output.hpp"
+#include "io/stream/output.hpp"
 
 namespace stela {
 

@@ -10,8 +10,8 @@
 #include <limits>
 
 #include "base/threads.hpp"
-#include "io/bytes.hpp"
 #include "io/storage.hpp"
+#include "io/stream/bytes.hpp"
 
 namespace stela {
 namespace {

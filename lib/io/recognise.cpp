@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "io/mat_frame.hpp"
-#include "io/npy_header.hpp"
+#include "io/matlab/mat_frame.hpp"
+#include "io/numpy/npy_header.hpp"
 #include "io/strings.hpp"
 
 namespace stela {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "base/memory.hpp"
-#include "io/bytes.hpp"
 #include "io/format.hpp"
+#include "io/stream/bytes.hpp"
 
 namespace stela {
 

@@ -5,10 +5,10 @@
 #include <format>
 
 #include "base/error.hpp"
-#include "io/csv.hpp"
 #include "io/format.hpp"
 #include "io/json.hpp"
 #include "io/strings.hpp"
+#include "io/text/csv.hpp"
 
 namespace stela {
 namespace {

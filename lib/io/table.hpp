@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/record.hpp"
-#include "io/output.hpp"
+#include "io/stream/output.hpp"
 
 namespace stela {
 

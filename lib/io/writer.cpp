@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "io/mat.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
+#include "io/matlab/mat.hpp"
+#include "io/numpy/npy.hpp"
+#include "io/numpy/npz.hpp"
 #include "io/storage.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace stela {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "io/input.hpp"
-#include "io/output.hpp"
 #include "io/storage.hpp"
+#include "io/stream/output.hpp"
 
 namespace stela {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 
 namespace stela {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "linalg/dictionary.hpp"
 #include "metrics/nmse.hpp"
+#include "model/dictionary.hpp"
 
 namespace stela {
 

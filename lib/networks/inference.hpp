@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/model.hpp"
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 #include "solvers/method.hpp"
 
 namespace stela {

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "engine/operators.hpp"
-#include "linalg/weights.hpp"
 #include "networks/bound_network.hpp"
+#include "networks/weights.hpp"
 
 namespace stela {
 

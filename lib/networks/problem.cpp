@@ -1,6 +1,6 @@
 #include "networks/problem.hpp"
 
-#include "linalg/weights.hpp"
+#include "networks/weights.hpp"
 
 namespace stela {
 namespace {

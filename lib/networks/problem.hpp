@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/linear_map.hpp"
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 
 namespace stela {
 

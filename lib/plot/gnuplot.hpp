@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/output.hpp"
+#include "io/stream/output.hpp"
 #include "plot/chart.hpp"
 #include "plot/script.hpp"
 

@@ -6,10 +6,10 @@
 #include <format>
 
 #include "base/error.hpp"
-#include "solvers/auto.hpp"
+#include "solvers/bayes/auto.hpp"
+#include "solvers/bayes/vamp.hpp"
 #include "solvers/lasso/lasso.hpp"
-#include "solvers/omp.hpp"
-#include "solvers/vamp.hpp"
+#include "solvers/omp/omp.hpp"
 
 namespace stela {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/array.hpp"
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 #include "solvers/method.hpp"
 
 namespace stela {

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/threads.hpp"
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 
 namespace stela {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/random.hpp"
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 #include "synth/signal_model.hpp"
 
 namespace stela {

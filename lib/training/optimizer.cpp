@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/threads.hpp"
-#include "linalg/adam.hpp"
-#include "linalg/weights.hpp"
+#include "networks/weights.hpp"
+#include "training/adam.hpp"
 
 namespace stela {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "linalg/weights.hpp"
+#include "networks/weights.hpp"
 
 namespace stela {
 namespace {

@@ -1,9 +1,9 @@
 // The .npy and .npz readers, and our checks of a .mat file, whose rest is matio's to parse.
 
 #include "fuzz.hpp"
-#include "io/mat_frame.hpp"
+#include "io/matlab/mat_frame.hpp"
 #include "io/model_file.hpp"
-#include "io/npy.hpp"
+#include "io/numpy/npy.hpp"
 #include "io/recognise.hpp"
 
 void parse(std::string_view input) {

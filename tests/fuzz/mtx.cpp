@@ -1,4 +1,4 @@
-#include "io/mtx.hpp"
+#include "io/text/mtx.hpp"
 
 #include "fuzz.hpp"
 

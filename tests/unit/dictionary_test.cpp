@@ -1,6 +1,6 @@
 #include <complex>
 
-#include "linalg/weights.hpp"
+#include "networks/weights.hpp"
 #include "numeric_support.hpp"
 
 namespace stela::test {

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <string>
 
-#include "io/bytes.hpp"
 #include "io/input.hpp"
+#include "io/stream/bytes.hpp"
 
 namespace stela::test {
 

@@ -1,10 +1,10 @@
 #include <utility>
 
-#include "linalg/adam.hpp"
 #include "linalg/packed.hpp"
 #include "linalg/paired.hpp"
 #include "linalg/vectors.hpp"
 #include "numeric_support.hpp"
+#include "training/adam.hpp"
 
 namespace stela::test {
 namespace {

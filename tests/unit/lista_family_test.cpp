@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "linalg/weights.hpp"
 #include "network_support.hpp"
+#include "networks/weights.hpp"
 
 namespace stela::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "linalg/cholesky.hpp"
-#include "linalg/columns.hpp"
 #include "linalg/gathered.hpp"
+#include "model/columns.hpp"
 #include "numeric_support.hpp"
 
 namespace stela::test {

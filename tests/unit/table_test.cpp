@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "io/csv.hpp"
+#include "io/text/csv.hpp"
 #include "io_support.hpp"
 
 using namespace stela;

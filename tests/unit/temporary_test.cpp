@@ -1,4 +1,4 @@
-#include "io/temporary.hpp"
+#include "io/stream/temporary.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>

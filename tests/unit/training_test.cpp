@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "io_support.hpp"
-#include "linalg/weights.hpp"
 #include "metrics/nmse.hpp"
 #include "network_support.hpp"
+#include "networks/weights.hpp"
 #include "training/train.hpp"
 
 namespace stela::test {

@@ -1,15 +1,15 @@
 // EM-VAMP with its parts, and `auto`, which builds on it.
 
-#include "solvers/vamp.hpp"
+#include "solvers/bayes/vamp.hpp"
 
 #include <array>
 #include <numbers>
 
-#include "linalg/posterior.hpp"
 #include "metrics/least_squares.hpp"
 #include "solver_support.hpp"
-#include "solvers/basis_pursuit.hpp"
-#include "solvers/noise_check.hpp"
+#include "solvers/bayes/basis_pursuit.hpp"
+#include "solvers/bayes/noise_check.hpp"
+#include "solvers/bayes/posterior.hpp"
 
 namespace stela::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <vector>
 
-#include "linalg/columns.hpp"
-#include "linalg/proximal.hpp"
 #include "linalg/vector.hpp"
+#include "model/columns.hpp"
+#include "model/proximal.hpp"
 #include "solvers/method.hpp"
 
 namespace stela::lasso {

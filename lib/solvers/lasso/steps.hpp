@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "linalg/dictionary.hpp"
+#include "model/dictionary.hpp"
 #include "solvers/lasso/problem.hpp"
 
 namespace stela::lasso {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "linalg/coordinate_descent.hpp"
+#include "solvers/lasso/coordinate_descent.hpp"
 #include "solvers/lasso/problem.hpp"
 
 namespace stela::lasso {

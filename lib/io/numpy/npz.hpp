@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/stream/zip.hpp"
+#include "io/writer.hpp"
+
+namespace stela {
+
+/// Fills in the members, stages and model of an .npz file.
+void open_npz(const std::shared_ptr<Bytes>& bytes, Input& input);
+
+class NpzWriter : public Writer {
+ public:
+  explicit NpzWriter(Output& output) : zip_(output) {}
+
+  /// Makes the archive a model.
+  void write_model_json(std::string_view json);
+  bool pass_on(const Member& member) override;
+  void finish(const std::vector<Record>& stages) override;
+
+ private:
+  void start(const std::string& name, const Arrangement& stored) override;
+  void put(const Array& columns) override;
+  void write_text(const std::string& name, std::string_view text);
+
+  ZipWriter zip_;
+};
+
+}  // namespace stela

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/stream/descriptor.hpp"
+#include "io/stream/temporary.hpp"
+
+namespace stela {
+
+/// A file that appears whole or not at all. Until commit() an older file stays as it was, and the
+/// new one has no name. Standard output, devices and FIFOs are written directly.
+class Output {
+ public:
+  /// `path` is "-" or empty for standard output. Throws an Error if it cannot be written, or is one
+  /// of `inputs` (arguments as open_input takes them; empty ones are ignored).
+  explicit Output(const std::string& path, const std::vector<std::string>& inputs = {});
+
+  /// For messages: the path, or "standard output".
+  const std::string& name() const { return name_; }
+  bool is_terminal() const;
+  /// Throws a UsageError if this is a terminal.
+  void require_binary() const;
+
+  /// Claims disk space for so many more bytes, so that a full disk shows before the long work.
+  void reserve(size_t bytes);
+  /// Unbuffered.
+  void write(std::span<const std::byte> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+  void commit();
+
+ private:
+  void open_temporary();
+  void link_temporary();
+
+  std::string name_;
+  std::string target_;  ///< where commit() puts the file; empty when writing directly
+  std::optional<TemporaryName> temporary_;  ///< its name meanwhile, if it needs one
+  Descriptor file_;
+};
+
+}  // namespace stela

@@ -1,0 +1,112 @@
+#include "model/dictionary.hpp"
+
+#include <cblas.h>
+
+#include <cfloat>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/lazy.hpp"
+#include "base/threads.hpp"
+#include "linalg/factor.hpp"
+
+namespace stela {
+
+struct Dictionary::State {
+  Array given;
+  size_t group = 1;
+  double cutoff = 0;  // singular values below this fraction of the largest are rounding error
+
+  Lazy<Array> entries;
+  Lazy<Matrix<double>> embedding;
+  Lazy<std::vector<double>> norms;
+  Lazy<Dictionary> normalized;
+  Lazy<Array> pinv;
+  Lazy<Svd> svd;
+  Lazy<double> spectral_norm;
+  Lazy<double> coherence;
+  std::tuple<Lazy<PackedMatrix<float>>, Lazy<PackedMatrix<double>>> forward;
+};
+
+Dictionary::Dictionary(Array a, bool complex_signals) : state_(std::make_shared<State>()) {
+  if (a.rows() == 0 || a.cols() == 0) throw Error("the dictionary is empty");
+  state_->group = complex_signals ? 2 : a.layout().group();
+  state_->cutoff = static_cast<double>(std::max(a.rows(), a.cols())) *
+                   (a.precision() == Precision::f32 ? FLT_EPSILON : DBL_EPSILON);
+  state_->given = std::move(a);
+}
+
+const Array& Dictionary::array() const { return state_->given; }
+
+size_t Dictionary::group() const { return state_->group; }
+
+const Array& Dictionary::entries() const {
+  return state_->entries.get([&] { return array().as(Precision::f64, array().complex()); });
+}
+
+View<const double> Dictionary::matrix() const {
+  if (group() == 1) return entries().reals<double>();
+  return state_->embedding.get([&] { return embed(entries(), group()); });
+}
+
+std::span<const double> Dictionary::norms() const {
+  return state_->norms.get([&] {
+    const View<double> a = entries().reals<double>();
+    std::vector<double> norms(a.cols);
+    parallel_blocks(a.cols, divide_up(1 << 18, a.rows), [&](size_t first, size_t count) {
+      for (size_t col = first; col < first + count; ++col) {
+        norms[col] = cblas_dnrm2(static_cast<int>(a.rows), &a(0, col), 1);
+      }
+    });
+    return norms;
+  });
+}
+
+const Dictionary& Dictionary::normalized() const {
+  return state_->normalized.get([&] {
+    std::vector<double> factors;
+    for (const double norm : norms()) factors.push_back(norm > DBL_MIN ? 1 / norm : 0);
+    Dictionary unit(scale_columns(entries(), factors), group() == 2);
+    unit.state_->cutoff = state_->cutoff;
+    return unit;
+  });
+}
+
+const Array& Dictionary::pinv() const {
+  return state_->pinv.get([&] { return pseudoinverse(entries(), state_->cutoff); });
+}
+
+Factors Dictionary::factors() const { return singular_factors(entries(), state_->cutoff); }
+
+const Svd& Dictionary::svd() const {
+  return state_->svd.get([&] {
+    const Factors plain = factors();
+    Svd embedded{embed(plain.u, group()), {}, embed(plain.v, group())};
+    for (const double value : plain.values)
+      embedded.values.insert(embedded.values.end(), group(), value);
+    return embedded;
+  });
+}
+
+double Dictionary::spectral_norm() const {
+  return state_->spectral_norm.get([&] { return largest_singular_value(entries()); });
+}
+
+double Dictionary::coherence() const {
+  return state_->coherence.get([&] {
+    const Array& unit = normalized().entries();
+    return largest_off_diagonal(unit, unit);
+  });
+}
+
+template <class T>
+const PackedMatrix<T>& Dictionary::forward() const {
+  return std::get<Lazy<PackedMatrix<T>>>(state_->forward).get([&] {
+    return PackedMatrix<T>(matrix());
+  });
+}
+
+template const PackedMatrix<float>& Dictionary::forward() const;
+template const PackedMatrix<double>& Dictionary::forward() const;
+
+}  // namespace stela
