@@ -3,7 +3,7 @@
 from functools import partial
 
 import jobs
-from harness import SCALE, Job, main
+from harness import SCALE, Job, main, subject_jobs
 from jobs import Peer, Problem
 
 MANY = Problem(65536, 8192)
@@ -47,4 +47,4 @@ JOBS = {
 }
 
 if __name__ == "__main__":
-    main(JOBS)
+    main(JOBS | subject_jobs("BENCH"))

@@ -1,14 +1,12 @@
-"""Looks for cliffs: other sizes, counts and types, and AVX2 only. No job may lose to its peer."""
+"""Looks for cliffs: other sizes, counts and types. No job may lose to its peer."""
 
 from dataclasses import replace
 from functools import partial
 
 import jobs
-from harness import Job, main
+from harness import Job, main, subject_jobs
 from jobs import Peer, Problem
 
-AVX2 = {"STELA_SIMD": "avx2", "OPENBLAS_CORETYPE": "Haswell", "ATEN_CPU_CAPABILITY": "avx2",
-        "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 USUAL = Problem(16384, 4096)
 PROBLEMS = {
     "17x43": Problem(262144, 65536, 17, 43),
@@ -22,7 +20,6 @@ PROBLEMS = {
     "1e6": Problem(10**6, 16384, 64, 256, sparsity=0.05),
     "f64": replace(USUAL, precision="f64"),
     "complex": Problem(4096, 1024, dictionary="--complex"),
-    "avx2": USUAL,
 }
 
 
@@ -36,12 +33,10 @@ def lighter(problem: Problem, ours: int, theirs: int) -> Problem:
 def jobs_for(name: str, problem: Problem) -> dict[str, Job]:
     def solver(options: str, peer: Peer, fewer: int, needs: str) -> Job:
         smaller = lighter(problem, 4, fewer)
-        return Job(partial(jobs.solver, smaller, options, [peer]), needs, environment)
+        return Job(partial(jobs.solver, smaller, options, [peer]), needs)
 
-    environment = AVX2 if name == "avx2" else {}
     found = {
-        f"lstela-{name}": Job(partial(jobs.network, problem, "lstela", 1, "--steps 20"), "torch",
-                              environment),
+        f"lstela-{name}": Job(partial(jobs.network, problem, "lstela", 1, "--steps 20"), "torch"),
         f"vamp-{name}": solver("--method vamp", Peer("EM-VAMP in NumPy", "vamp.py", "", 1), 4,
                                "numpy"),
     }
@@ -55,4 +50,5 @@ def jobs_for(name: str, problem: Problem) -> dict[str, Job]:
 
 
 if __name__ == "__main__":
-    main({key: job for item in PROBLEMS.items() for key, job in jobs_for(*item).items()})
+    ours = {key: job for item in PROBLEMS.items() for key, job in jobs_for(*item).items()}
+    main(ours | subject_jobs("BREADTH"))

@@ -1,4 +1,4 @@
-"""Times our tools and their peers as whole processes, files included, and prints the table."""
+"""Times our tools as whole processes beside warm peers, files included, and prints the table."""
 
 import importlib.util
 import json
@@ -9,8 +9,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 from report import Table, pick
 
@@ -18,11 +20,21 @@ PEERS = Path(__file__).resolve().parent / "peers"
 CORES = len(os.sched_getaffinity(0))
 # SCALE shrinks the counts of signals, to try the benchmark itself.
 SCALE = float(os.environ.get("SCALE", 1))
+RUNS = int(os.environ.get("RUNS", 5))
+# What holds each side to an instruction set, named as STELA_SIMD names it.
+INSTRUCTION_SETS = {
+    "native": {},
+    "avx2": {"STELA_SIMD": "avx2", "OPENBLAS_CORETYPE": "Haswell", "ATEN_CPU_CAPABILITY": "avx2",
+             "MKL_ENABLE_INSTRUCTIONS": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2",
+             "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "",
+             "PYTHONWARNINGS": "ignore:During parsing",  # each NumPy knows only some of these
+             "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX "
+                                         "AVX512_CNL AVX512_ICL AVX512_SPR"},
+}
 UNCONVERGED = 3  # the exit status of a result in which some signals missed the tolerance
 HOW_TO_GET = {
     "torch": "pip install torch, or apt-get install python3-torch",
     "sklearn": "pip install scikit-learn, or apt-get install python3-sklearn",
-    "numpy": "pip install numpy",
 }
 
 
@@ -42,23 +54,20 @@ class Row:
     peer: str
     theirs: float
     target: float
-    imports: float = 0  # the part of `theirs` that starts Python and loads its modules
     note: str = ""
 
     def cells(self) -> list[str]:
         ratio = self.theirs / self.ours.seconds
-        warm_ratio = (self.theirs - self.imports) / self.ours.seconds
         target = f"{self.target:g}×" + ("" if ratio >= self.target else " MISSED")
         note = self.note + ("" if self.ours.converged else "; SOME UNCONVERGED")
         return [f"{self.ours.seconds:.3g}", f"{self.ours.megabytes:.0f}", self.peer,
-                f"{self.theirs:.3g}", f"{ratio:.1f}×", target, f"{warm_ratio:.1f}×", note]
+                f"{self.theirs:.3g}", f"{ratio:.1f}×", target, note]
 
 
 @dataclass
 class Job:
     rows: Callable[[], Iterator[Row]]
     needs: str = "numpy"
-    environment: dict[str, str] = field(default_factory=dict)
 
 
 def scaled(count: int) -> int:
@@ -66,9 +75,11 @@ def scaled(count: int) -> int:
 
 
 def run(command: str) -> Run:
+    """A command with " | " in it runs in the shell, and its memory is that of its largest stage."""
+    words = ["bash", "-o", "pipefail", "-c", command] if " | " in command else shlex.split(command)
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        process = subprocess.Popen(shlex.split(command), stdout=output)
+        process = subprocess.Popen(words, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -79,23 +90,22 @@ def run(command: str) -> Run:
 
 
 def best(command: str) -> Run:
-    """The fastest of up to five runs, begun within three seconds. Peers get the same."""
+    """The fastest of up to RUNS runs, begun within three seconds. Peers get the same."""
     runs = [run(command)]
-    while len(runs) < 5 and sum(each.seconds for each in runs) < 3:
+    while len(runs) < RUNS and sum(each.seconds for each in runs) < 3:
         runs.append(run(command))
     return min(runs, key=lambda each: each.seconds)
 
 
-def run_peer(script: str, arguments: str, share: float = 1) -> tuple[float, float]:
-    """A peer's seconds for the whole job, and for its imports, from a run on a `share` of the job.
+def run_peer(script: str, arguments: str, share: float = 1) -> float:
+    """A warm peer's seconds for the whole job, from a run on a `share` of it.
 
-    A peer prints the seconds that it spent preparing, and on the signals. Only the latter are
-    scaled up: imports, factorisations and warming up count once, as they would in a full run.
+    A peer times itself, with driver.report(), so that Python's start and its imports are left out.
+    Only its time on the signals is scaled up: a factorisation counts once, as in a full run.
     """
-    command = f"{shlex.join([sys.executable, str(PEERS / script)])} {arguments}"
-    timed = best(command + (" --warm-up" if share < 1 else ""))
-    preparing, work = map(float, timed.output.split())
-    return timed.seconds - work + work / share, timed.seconds - preparing - work
+    printed = run(f"{shlex.join([sys.executable, str(PEERS / script)])} {arguments}").output
+    preparing, work = map(float, printed.splitlines()[-1].split())
+    return preparing + work / share
 
 
 def nmse(estimate: str, truth: str) -> float:
@@ -103,17 +113,26 @@ def nmse(estimate: str, truth: str) -> float:
     return float(json.loads(scores)["nmse_db"])
 
 
-def time_job(name: str, job: Job, table: Table) -> None:
-    outside = dict(os.environ)
-    with tempfile.TemporaryDirectory() as folder:
+def subject_jobs(kind: str) -> dict[str, Job]:
+    """The dicts called `kind`, BENCH or BREADTH, of every jobs_SUBJECT.py beside this file."""
+    modules = [importlib.import_module(path.stem) for path in sorted(PEERS.parent.glob("jobs_*.py"))]
+    return {name: job for module in modules for name, job in getattr(module, kind).items()}
+
+
+def instruction_sets() -> list[str]:
+    """Those that SIMD names; else the CPU's own and, if that is AVX-512, AVX2 as well."""
+    wide = "avx512f" in Path("/proc/cpuinfo").read_text()
+    return pick(INSTRUCTION_SETS, os.environ.get("SIMD", "*" if wide else "native").split())
+
+
+def time_job(name: str, job: Job, simd: str, table: Table) -> None:
+    if importlib.util.find_spec(job.needs) is None:
+        how = HOW_TO_GET.get(job.needs, f"it needs Python's {job.needs}")
+        raise FileNotFoundError(f"{how}; PYTHON=... picks the interpreter")
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, INSTRUCTION_SETS[simd]):
         os.chdir(folder)
-        os.environ.update(job.environment)
-        try:
-            for row in job.rows():
-                table.row(name, *row.cells())
-        finally:
-            os.environ.clear()
-            os.environ.update(outside)
+        for row in job.rows():
+            table.row(name, simd, *row.cells())
 
 
 def main(jobs: dict[str, Job]) -> None:
@@ -122,20 +141,17 @@ def main(jobs: dict[str, Job]) -> None:
     # Let OpenBLAS choose its best kernel, for both sides.
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(setting, None)
-    print(f"{CORES} cores. Seconds for the whole process; peers run by {sys.executable}.\n"
-          "Warm is the ratio if starting Python and its imports were free.\n")
-    table = Table({"Job": 16, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7, "Ratio": 6,
-                   "Target": 10, "Warm": 6, "Notes": 52})
-    skipped, failed = [], []
-    for name in names:
-        module = jobs[name].needs
+    print(f"{CORES} cores. Seconds for stela's whole process, and for a warm peer in "
+          f"{sys.executable}.\n")
+    table = Table({"Job": 16, "SIMD": 6, "stela": 7, "MB": 4, "Peer": 28, "Its time": 7,
+                   "Ratio": 6, "Target": 10, "Notes": 52})
+    skipped, failed = set(), []
+    for name, simd in product(names, instruction_sets()):
         try:
-            if importlib.util.find_spec(module) is None:
-                raise FileNotFoundError(f"{HOW_TO_GET[module]}; PYTHON=... picks the interpreter")
-            time_job(name, jobs[name], table)
+            time_job(name, jobs[name], simd, table)
         except FileNotFoundError as lack:
-            skipped.append(f"skipped {name}: {lack}")
+            skipped.add(f"skipped {name}: {lack}")
         except subprocess.CalledProcessError as failure:
             failed.append(f"FAILED {name}: {failure}")
-    print("", *skipped, *failed, sep="\n")
+    print("", *sorted(skipped), *failed, sep="\n")
     sys.exit(1 if failed else 0)

@@ -12,7 +12,8 @@ from harness import CORES, Row, Run, best, nmse, run, run_peer, scaled
 
 SAMSON = Path(__file__).resolve().parents[3] / "shared/data/real"
 # Models are kept beside the tools, as training them would take most of a run.
-MODELS = Path(shutil.which("stela") or ".").resolve().parents[1] / "bench-models"
+BUILD = Path(shutil.which("stela") or ".").resolve().parents[1]
+MODELS = Path(os.environ.get("MODELS", BUILD / "bench-models"))
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,11 @@ def race(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
     run(f"stela solve part.npy --dict A.npy {options} --quiet -o ours.npy")
     size = f"{count} signal{'s' * (count > 1)}" + f", peer on {peer_count}" * (peer_count < count)
     for peer in peers:
-        theirs, imports = run_peer(
+        theirs = run_peer(
             peer.script, f"A.npy part.npy theirs.npy {peer.options}", peer_count / count)
         scores = [nmse(estimate, "part.npz") for estimate in ("ours.npy", "theirs.npy")]
         note = f"{size}; {scores[0]:.1f} dB, peer {scores[1]:.1f}"
-        yield Row(ours, peer.name, theirs, peer.target, imports, note)
+        yield Row(ours, peer.name, theirs, peer.target, note)
 
 
 def solver(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
@@ -121,8 +122,8 @@ def training_step(method: str, target: float) -> Iterator[Row]:
     short, long = best(f"{train} --steps {few}"), best(f"{train} --steps {more}")
     ours = Run((long.seconds - short.seconds) / (more - few), long.megabytes, "")
     steps = scaled(40)
-    total, imports = run_peer("training.py", f"all.npz {method} {steps}")
-    yield Row(ours, "PyTorch", (total - imports) / steps, target, note="one step of 64 signals")
+    total = run_peer("training.py", f"all.npz {method} {steps}")
+    yield Row(ours, "PyTorch", total / steps, target, note="one step of 64 signals")
 
 
 def samson(target: float) -> Iterator[Row]:
@@ -133,34 +134,34 @@ def samson(target: float) -> Iterator[Row]:
     ours = best("stela solve b.npy --dict A.npy --nonneg --lambda 0.01 -o ours.npy")
     lars = Peer("scikit-learn LassoLars", "scikit.py", "--method lars --lambda 0.01", target)
     for peer in lars.and_parallel():
-        theirs, imports = run_peer(peer.script, f"A.npy b.npy theirs.npy {peer.options}")
+        theirs = run_peer(peer.script, f"A.npy b.npy theirs.npy {peer.options}")
         note = f"9025 signals; estimates differ by {nmse('ours.npy', 'theirs.npy'):.0f} dB"
-        yield Row(ours, peer.name, theirs, peer.target, imports, note)
+        yield Row(ours, peer.name, theirs, peer.target, note)
 
 
 def gen_data(problem: Problem, target: float) -> Iterator[Row]:
     problem.write_dictionary()
     count = problem.counts[0]
     ours = best(f"{problem.gen_data(count)} -o ours.npz")
-    theirs, imports = run_peer("numpy_tools.py", f"gen-data A.npy {count} theirs.npz")
-    yield Row(ours, "NumPy", theirs, target, imports, f"{count} signals")
+    theirs = run_peer("numpy_tools.py", f"gen-data A.npy {count} theirs.npz")
+    yield Row(ours, "NumPy", theirs, target, f"{count} signals")
 
 
 def evaluate(problem: Problem, target: float) -> Iterator[Row]:
     problem.write()
     run("stela solve all.npz --method fista --lambda 0.035 --iterations 16 -o result.npz")
     ours = best("stela eval result.npz --format json")
-    theirs, imports = run_peer("numpy_tools.py", "eval result.npz theirs.json")
+    theirs = run_peer("numpy_tools.py", "eval result.npz theirs.json")
     texts = ours.output, Path("theirs.json").read_text()
     figures = [json.loads(text)["nmse_db"] for text in texts]
     note = f"{problem.counts[0]} signals; {figures[0]:.2f} dB, peer {figures[1]:.2f}"
-    yield Row(ours, "NumPy", theirs, target, imports, note)
+    yield Row(ours, "NumPy", theirs, target, note)
 
 
 def read_text(problem: Problem, target: float) -> Iterator[Row]:
     problem.write()
     run("stela convert b.npy -o b.csv")
     ours = best("stela convert b.csv -o ours.npy")
-    theirs, imports = run_peer("numpy_tools.py", "loadtxt b.csv theirs.npy")
+    theirs = run_peer("numpy_tools.py", "loadtxt b.csv theirs.npy")
     note = f"{os.path.getsize('b.csv') / 1e6:.0f} MB of CSV to .npy"
-    yield Row(ours, "numpy.loadtxt", theirs, target, imports, note)
+    yield Row(ours, "numpy.loadtxt", theirs, target, note)

@@ -3,7 +3,7 @@
 load helpers
 
 @test "a benchmark job reaches the same NMSE as its peer" {
-  SCALE=0.01 /usr/bin/python3 -B "$ROOT/tests/bench/breadth.py" vamp-64x256 | tee table
+  SCALE=0.01 RUNS=1 SIMD=native /usr/bin/python3 -B "$ROOT/tests/bench/breadth.py" vamp-64x256 | tee table
   read -r ours theirs < <(sed -nE 's/.*; (-[0-9.]+) dB, peer (-[0-9.]+) .*/\1 \2/p' table)
   below "$ours" -20
   py 'assert abs(float(sys.argv[1]) - float(sys.argv[2])) < 0.5' "$ours" "$theirs"

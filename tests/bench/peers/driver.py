@@ -3,11 +3,13 @@ are rows, which is how a Fortran-order file of columns lies in memory."""
 
 import argparse
 import json
+import math
 import mmap
 import os
 import sys
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
 # With a process per core, each has one BLAS thread. NumPy reads this when it is imported.
 if "--processes" in sys.argv:
@@ -16,6 +18,7 @@ if "--processes" in sys.argv:
 import numpy as np
 
 Solve = Callable[[np.ndarray], np.ndarray]
+State = TypeVar("State")
 
 
 def read_model(path: str) -> tuple[str, int, dict[str, np.ndarray]]:
@@ -44,8 +47,25 @@ def in_batches(solve: Solve, size: int) -> Solve:
     return lambda b: np.concatenate([solve(b[at : at + size]) for at in range(0, len(b), size)])
 
 
+def report(prepare: Callable[[], State], work: Callable[[State], object],
+           warm_up: Callable[[State], object] | None = None) -> None:
+    """Prints the seconds of prepare() and of work() on its result, in a warm session.
+
+    Both run once untimed, which loads and compiles what they need; `warm_up` is a lighter `work`
+    for that run. The best of up to RUNS runs, begun within three seconds, then counts.
+    """
+    (warm_up or work)(prepare())
+    runs: list[tuple[float, float]] = []
+    while len(runs) < int(os.environ.get("RUNS", 5)) and sum(map(sum, runs)) < 3:
+        start = time.perf_counter()
+        state = prepare()
+        prepared = time.perf_counter()
+        work(state)
+        runs.append((prepared - start, time.perf_counter() - prepared))
+    print(*min(runs, key=sum))
+
+
 def main(prepare: Callable[[np.ndarray, argparse.Namespace], Solve]) -> None:
-    """Prints the seconds spent preparing, and on the signals."""
     parser = argparse.ArgumentParser()
     for name in ("dictionary", "measurements", "output", "--method", "--model"):
         parser.add_argument(name)
@@ -53,16 +73,17 @@ def main(prepare: Callable[[np.ndarray, argparse.Namespace], Solve]) -> None:
     parser.add_argument("--lambda-ratio", type=float)
     parser.add_argument("--nonzeros", type=int)
     parser.add_argument("--processes", type=int)
-    parser.add_argument("--warm-up", action="store_true")
     options = parser.parse_args()
 
-    start = time.perf_counter()
-    a = np.load(options.dictionary)
-    b = np.load(options.measurements).T.reshape(-1, len(a))
-    solve = prepare(a, options)
-    if options.warm_up:
-        solve(b[: 1 + len(b) // 64])
-    prepared = time.perf_counter()
-    x = in_processes(solve, b, a.shape[1], options.processes) if options.processes else solve(b)
-    np.save(options.output, x.T)
-    print(prepared - start, time.perf_counter() - prepared)
+    def bind() -> tuple[Solve, tuple[int, int]]:
+        a = np.load(options.dictionary)
+        return prepare(a, options), a.shape
+
+    def work(bound: tuple[Solve, tuple[int, int]], share: float = 1) -> None:
+        solve, (rows, cols) = bound
+        b = np.load(options.measurements).T.reshape(-1, rows)
+        b = b[: math.ceil(share * len(b))]
+        x = in_processes(solve, b, cols, options.processes) if options.processes else solve(b)
+        np.save(options.output, x.T)
+
+    report(bind, work, lambda bound: work(bound, 1 / 16))

@@ -2,8 +2,8 @@
 
 import json
 import sys
-import time
 
+import driver
 import numpy as np
 
 
@@ -54,6 +54,5 @@ def loadtxt(text: str, output: str) -> None:
 
 
 if __name__ == "__main__":
-    start = time.perf_counter()
-    {"gen-data": gen_data, "eval": evaluate, "loadtxt": loadtxt}[sys.argv[1]](*sys.argv[2:])
-    print(0, time.perf_counter() - start)
+    tool = {"gen-data": gen_data, "eval": evaluate, "loadtxt": loadtxt}[sys.argv[1]]
+    driver.report(lambda: sys.argv[2:], lambda arguments: tool(*arguments))
