@@ -1,51 +1,44 @@
 #pragma once
 
-#include <atomic>
 #include <span>
-#include <vector>
 
 #include "linalg/vector.hpp"
 
 namespace stela {
 
-/// A matrix as sparse solvers use it: a few columns at a time, in place. It is safe to share among
-/// threads. Complex data is embedded, as in Dictionary.
+/// An operator as sparse solvers use it: a few columns at a time, in float64, with no packed copy.
+/// It is safe to share among threads. Sizes and indices count reals, and vectors are padded as
+/// columns of a Matrix are.
 class Columns {
  public:
-  /// The entries of `a` must outlive this.
-  Columns(View<const double> a, size_t group);
+  virtual ~Columns() = default;
 
   size_t rows() const { return rows_; }
-  size_t cols() const { return columns_.size(); }
+  size_t cols() const { return cols_; }
   size_t group() const { return group_; }
   /// ‖aⱼ‖ for each embedded column.
-  const Vector<>& norms() const { return norms_; }
+  virtual const Vector<>& norms() const = 0;
 
-  /// out = A·x, skipping the zeros of x.
-  void apply(std::span<const double> x, std::span<double> out) const;
+  /// out = A·x, skipping the zeros of x where that pays.
+  virtual void apply(std::span<const double> x, std::span<double> out) const = 0;
   /// out[j] = Aᵀ·in[j].
-  void correlate(std::span<const double* const> in, std::span<double* const> out) const;
+  virtual void correlate(std::span<const double* const> in, std::span<double* const> out) const = 0;
 
-  /// Writes aᵢ·aⱼ for i in `left` and j in `right` to the top left of `out`. Once callers have
-  /// spent as much on such blocks as all of AᵀA would cost, that is computed and kept, if it fits.
-  /// The bits are the same either way.
-  void gram(std::span<const size_t> left, std::span<const size_t> right, View<double> out) const;
-  /// Aᵀaⱼ, from the kept AᵀA or else computed into `scratch`.
-  const double* gram_column(size_t col, std::span<double> scratch) const;
+  /// out = aⱼ.
+  virtual void column(size_t col, std::span<double> out) const;
+  /// Writes aᵢ·aⱼ for i in `left` and j in `right` to the top left of `out`.
+  virtual void gram(std::span<const size_t> left, std::span<const size_t> right,
+                    View<double> out) const;
+  /// Aᵀaⱼ, from a kept AᵀA or else computed into `scratch`.
+  virtual const double* gram_column(size_t col, std::span<double> scratch) const;
+
+ protected:
+  Columns(size_t rows, size_t cols, size_t group) : rows_(rows), cols_(cols), group_(group) {}
 
  private:
-  /// AᵀA, or null while it does not pay. `entries` is what the caller would compute without it.
-  const Matrix<double>* kept_gram(size_t entries) const;
-  Matrix<double> whole_gram() const;
-
   size_t rows_;
+  size_t cols_;
   size_t group_;
-  std::vector<const double*> columns_;
-  Vector<> norms_;
-  mutable std::atomic<size_t> spent_ = 0;
-  mutable std::atomic<bool> claimed_ = false;
-  mutable std::atomic<const Matrix<double>*> kept_ = nullptr;
-  mutable Matrix<double> gram_;
 };
 
 }  // namespace stela

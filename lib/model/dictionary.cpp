@@ -25,7 +25,7 @@ struct Dictionary::State {
   Lazy<Svd> svd;
   Lazy<double> spectral_norm;
   Lazy<double> coherence;
-  std::tuple<Lazy<PackedMatrix<float>>, Lazy<PackedMatrix<double>>> forward;
+  std::tuple<Lazy<PackedMatrix<float>>, Lazy<PackedMatrix<double>>> forward, backward;
 };
 
 Dictionary::Dictionary(Array a, bool complex_signals) : state_(std::make_shared<State>()) {
@@ -100,13 +100,13 @@ double Dictionary::coherence() const {
 }
 
 template <class T>
-const PackedMatrix<T>& Dictionary::forward() const {
-  return std::get<Lazy<PackedMatrix<T>>>(state_->forward).get([&] {
-    return PackedMatrix<T>(matrix());
-  });
+const PackedMatrix<T>& Dictionary::forward(Transpose transpose) const {
+  auto& packed = transpose == Transpose::no ? state_->forward : state_->backward;
+  return std::get<Lazy<PackedMatrix<T>>>(packed).get(
+      [&] { return PackedMatrix<T>(matrix(), transpose); });
 }
 
-template const PackedMatrix<float>& Dictionary::forward() const;
-template const PackedMatrix<double>& Dictionary::forward() const;
+template const PackedMatrix<float>& Dictionary::forward(Transpose) const;
+template const PackedMatrix<double>& Dictionary::forward(Transpose) const;
 
 }  // namespace stela

@@ -56,7 +56,7 @@ class Dictionary {
   double coherence() const;
 
   template <class T>
-  const PackedMatrix<T>& forward() const;
+  const PackedMatrix<T>& forward(Transpose transpose = Transpose::no) const;
 
  private:
   struct State;

@@ -14,6 +14,7 @@ enum class Status {
   converged,    ///< it met the method's stopping rule
   completed,    ///< it ran the fixed number of layers or iterations
   unfamiliar,   ///< a network left a residual far above those seen in training
+  diverged,     ///< its estimate fits b worse than x = 0 does, or is not finite
 };
 
 /// What happened to one signal. Figures that the method does not have are NaN.
@@ -21,7 +22,8 @@ struct Outcome {
   std::string_view method;  ///< the method that produced the estimate; static storage
   double lambda = std::numeric_limits<double>::quiet_NaN();  ///< in the user's units
   size_t iterations = 0;
-  double gap = std::numeric_limits<double>::quiet_NaN();  ///< the duality gap over ½‖b‖²
+  double gap = std::numeric_limits<double>::quiet_NaN();    ///< the duality gap over ½‖b‖²
+  double noise = std::numeric_limits<double>::quiet_NaN();  ///< one measurement's, as estimated
   Status status = Status::unconverged;
 };
 
@@ -36,6 +38,8 @@ struct Batch {
   Array truth;  ///< may be absent
   Array start;  ///< may be absent
   Observer observer;
+  /// If present, an output: P(xⱼ ≠ 0), real, with a row for each coefficient.
+  Array probability = {};
 };
 
 /// A solver or a trained network, bound to one dictionary.

@@ -1,81 +1,59 @@
 #include "solvers/solvers.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <format>
 
 #include "base/error.hpp"
-#include "solvers/bayes/auto.hpp"
-#include "solvers/bayes/vamp.hpp"
-#include "solvers/lasso/lasso.hpp"
-#include "solvers/omp/omp.hpp"
+#include "solvers/registry.hpp"
 
 namespace stela {
 namespace {
 
-struct Solver {
-  std::string_view name;
-  std::string_view takes;  ///< its options, each between spaces
-  /// Null for a LASSO solver, which its steps define.
-  std::unique_ptr<Method> (*make)(const Dictionary&, const SolverOptions&) = nullptr;
-  lasso::MakeSteps steps = nullptr;
-};
-
-constexpr std::string_view kLassoOptions =
-    " --lambda --lambda-ratio --noise --iterations --tol --max-iterations --nonneg --debias"
-    " --weights --init ";
-
-constexpr std::array kSolvers{
-    Solver{"auto", " --tol --max-iterations --nonneg --precision f32 ", make_auto},
-    Solver{"lasso", kLassoOptions},
-    Solver{"vamp", " --iterations --max-iterations --nonneg --precision f32 ", make_vamp},
-    Solver{"omp", " --nonzeros --noise ", make_omp},
-    Solver{"ista", kLassoOptions, nullptr, lasso::ista_steps},
-    Solver{"fista", kLassoOptions, nullptr, lasso::fista_steps},
-    Solver{"stela", kLassoOptions, nullptr, lasso::stela_steps},
-    Solver{"n-stela", kLassoOptions, nullptr, lasso::n_stela_steps},
-};
-
-/// The names of the solvers that take an option, or of all for an empty one.
-std::string solvers_taking(std::string_view option) {
+/// The names of the solvers that take an option, or of all.
+std::string solvers_taking(std::optional<Option> option) {
   std::string names;
-  for (const Solver& solver : kSolvers) {
-    if (!option.empty() && solver.takes.find(std::format(" {} ", option)) == std::string_view::npos)
-      continue;
+  for (const SolverEntry& solver : solvers()) {
+    if (option && !std::ranges::contains(solver.accepts, *option)) continue;
     names += std::format("{}{}", names.empty() ? "" : ", ", solver.name);
   }
   return names;
 }
 
-const Solver& find_solver(std::string_view name) {
-  const auto* found = std::ranges::find(kSolvers, name, &Solver::name);
-  if (found != kSolvers.end()) return *found;
+const SolverEntry& find_solver(std::string_view name) {
+  const auto found = std::ranges::find(solvers(), name, &SolverEntry::name);
+  if (found != solvers().end()) return *found;
   throw UsageError(
-      std::format("there is no solver called '{}'; choose from {}", name, solvers_taking("")));
+      std::format("there is no solver called '{}'; choose from {}", name, solvers_taking({})));
 }
 
-void refuse_ignored(const Solver& solver, const SolverOptions& options) {
-  const std::pair<std::string_view, bool> given[] = {
-      {"--lambda", !options.lambda.empty() || options.lambda_search},
-      {"--lambda-ratio", !options.lambda_ratio.empty()},
-      {"--noise", options.noise.has_value()},
-      {"--iterations", options.iterations.has_value()},
-      {"--tol", options.tol.has_value()},
-      {"--max-iterations", options.max_iterations.has_value()},
-      {"--nonneg", options.nonneg},
-      {"--debias", options.debias},
-      {"--weights", static_cast<bool>(options.weights)},
-      {"--nonzeros", options.nonzeros.has_value()},
-      {"--precision f32", options.precision == Precision::f32},
-      {"--init", options.init},
+void refuse_ignored(const SolverEntry& solver, const SolverOptions& options) {
+  using enum Option;
+  const std::tuple<Option, std::string_view, bool> given[] = {
+      {lambda, "--lambda", !options.lambda.empty() || options.lambda_search},
+      {lambda_ratio, "--lambda-ratio", !options.lambda_ratio.empty()},
+      {noise, "--noise", options.noise.has_value()},
+      {iterations, "--iterations", options.iterations.has_value()},
+      {tol, "--tol", options.tol.has_value()},
+      {max_iterations, "--max-iterations", options.max_iterations.has_value()},
+      {nonneg, "--nonneg", options.nonneg},
+      {debias, "--debias", options.debias},
+      {weights, "--weights", static_cast<bool>(options.weights)},
+      {nonzeros, "--nonzeros", options.nonzeros.has_value()},
+      {single_precision, "--precision f32", options.precision == Precision::f32},
+      {init, "--init", options.init},
+      {joint, "--joint", options.joint != 1},
+      {simplex, "--simplex", options.simplex},
+      {bounds, "--lower or --upper", options.lower || options.upper},
+      {ridge, "--ridge", options.ridge.has_value()},
+      {standardize, "--standardize", options.standardize},
+      {probability, "--probability or --prune", options.probability},
   };
-  for (const auto& [option, is_given] : given) {
-    if (!is_given || solver.takes.find(std::format(" {} ", option)) != std::string_view::npos)
-      continue;
+  for (const auto& [option, spelling, is_given] : given) {
+    if (!is_given || std::ranges::contains(solver.accepts, option)) continue;
     throw UsageError(
         std::format("{} would ignore {}; leave it out, or use a --method that takes it: {}",
-                    solver.name, option, solvers_taking(option)));
+                    solver.name, spelling, solvers_taking(option)));
   }
 }
 
@@ -108,7 +86,7 @@ int lambda_sources(const SolverOptions& options) {
 
 std::vector<std::string> solver_names() {
   std::vector<std::string> names;
-  for (const Solver& solver : kSolvers) names.emplace_back(solver.name);
+  for (const SolverEntry& solver : solvers()) names.emplace_back(solver.name);
   return names;
 }
 
@@ -124,23 +102,22 @@ void check_solver_options(std::string_view name, const SolverOptions& options) {
   require(!options.iterations || !(options.tol || options.max_iterations),
           "--iterations runs exactly so many, and would ignore --tol and --max-iterations; give "
           "one or the other");
-  require(name != "omp" || options.nonzeros || options.noise,
-          "omp needs to know when to stop; give --nonzeros or --noise");
+  if (const auto check = find_solver(name).check) check(options);
 }
 
-std::unique_ptr<Method> make_solver(std::string_view name, const Dictionary& dictionary,
+std::unique_ptr<Method> make_solver(std::string_view name, const Operator& a,
                                     const SolverOptions& options) {
   check_solver_options(name, options);
   require(options.lambda.size() + options.lambda_ratio.size() <= 1,
           "several λ make a path, which gives several results; give one λ here");
-  require(!options.nonneg || dictionary.group() == 1,
+  require(!options.nonneg || a.group() == 1,
           "--nonneg has no meaning for complex data; leave it out");
-  const Solver& solver = find_solver(name);
-  if (solver.make != nullptr) return solver.make(dictionary, options);
-  return lasso::make_method(solver.name, solver.steps, dictionary, options);
+  const SolverEntry& solver = find_solver(name);
+  a.require(solver.needs, name);
+  return solver.make(a, options);
 }
 
-std::vector<PathStage> make_path(std::string_view name, const Dictionary& dictionary,
+std::vector<PathStage> make_path(std::string_view name, const Operator& a,
                                  const SolverOptions& options) {
   check_solver_options(name, options);
   SolverOptions single = options;
@@ -150,7 +127,7 @@ std::vector<PathStage> make_path(std::string_view name, const Dictionary& dictio
   std::vector<PathStage> stages;
   for (const double value : values) {
     own = {value};
-    stages.push_back({value, make_solver(name, dictionary, single)});
+    stages.push_back({value, make_solver(name, a, single)});
   }
   return stages;
 }

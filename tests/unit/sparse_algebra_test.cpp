@@ -2,7 +2,7 @@
 
 #include "linalg/cholesky.hpp"
 #include "linalg/gathered.hpp"
-#include "model/columns.hpp"
+#include "model/dense_columns.hpp"
 #include "numeric_support.hpp"
 
 namespace stela::test {
@@ -17,7 +17,7 @@ TEST_CASE("products over unpadded columns match plain loops at every length") {
     for (const size_t length : {1, 3, 8, 9, 17, 64, 77}) {
       const Array storage = random_array({length, 23}, length);
       const View<const double> a = storage.reals<double>();
-      const Columns columns(a, 1);
+      const DenseColumns columns(a, 1);
       Matrix<double> gram(23, 23);
       columns.correlate(column_list(a), column_list(gram.view()));
       const Array x = random_array({23, 1}, 2, 0.5);
@@ -39,7 +39,7 @@ TEST_CASE("products over unpadded columns match plain loops at every length") {
 TEST_CASE("a block of the Gram matrix has the same bits before and after the whole is kept") {
   on_every_simd_target([] {
     const Array a = random_array({45, 30}, 1);
-    const Columns columns(a.reals<double>(), 1);
+    const DenseColumns columns(a.reals<double>(), 1);
     const std::vector<size_t> left{29, 3, 7, 0, 11};
     const std::vector<size_t> right{4, 28, 3};
     const Array first = Array::zeros({5, 3});

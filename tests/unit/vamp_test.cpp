@@ -67,7 +67,7 @@ TEST_CASE("basis pursuit recovers the listed signals from noiseless measurements
     const Dictionary a(
         make_dictionary({.rows = 21, .cols = 40, .complex = domain == Domain::complex}));
     const Examples data = examples(a.array(), signals_in(domain, 3, INFINITY), 5);
-    const Spectrum<double> spectrum(a.svd(), 40 * a.group(), domain);
+    const PackedSvd<double> spectrum(a.svd(), 40 * a.group(), domain);
     Matrix<double> y(spectrum.s.size(), 5);
     PackedMatrix<double>(a.svd().u.view(), Transpose::yes)
         .multiply(Matrix<double>(data.b.reals<double>()), y);

@@ -161,4 +161,14 @@ std::unique_ptr<Method> make_auto(const Dictionary& dictionary, const SolverOpti
   return std::make_unique<Auto>(dictionary, options);
 }
 
+SolverEntry auto_solver() {
+  using enum Option;
+  return {.name = "auto",
+          .needs = Offer::dense,
+          .accepts = {tol, max_iterations, nonneg, single_precision},
+          .make = [](const Operator& a, const SolverOptions& options) {
+            return make_auto(a.dense(), options);
+          }};
+}
+
 }  // namespace stela

@@ -20,7 +20,7 @@ std::span<T> whole(Matrix<T>& matrix) {
 }  // namespace
 
 template <class T>
-void BasisPursuit<T>::start(const Spectrum<T>& spectrum, View<const double> y,
+void BasisPursuit<T>::start(const PackedSvd<T>& spectrum, View<const double> y,
                             std::span<const size_t> signals) {
   spectrum_ = &spectrum;
   for (Matrix<T>* matrix : {&targets_, &gains_, &spectra_}) matrix->reset(y.rows, signals.size());

@@ -13,13 +13,13 @@ template <class T>
 class BasisPursuit {
  public:
   /// From x = 0, for the listed columns of y = Uᵀb.
-  void start(const Spectrum<T>& spectrum, View<const double> y, std::span<const size_t> signals);
+  void start(const PackedSvd<T>& spectrum, View<const double> y, std::span<const size_t> signals);
   void advance(size_t iterations);
   /// Of the signal at this place in the list.
   void estimate(size_t place, std::span<T> x) const;
 
  private:
-  const Spectrum<T>* spectrum_ = nullptr;
+  const PackedSvd<T>* spectrum_ = nullptr;
   // Each signal is in units of its threshold, so that a step treats the tile as one long vector.
   std::vector<T> thresholds_;
   Matrix<T> targets_;  // Vᵀ·A†b

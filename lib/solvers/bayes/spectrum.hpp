@@ -9,8 +9,8 @@ namespace stela {
 
 /// A dictionary with unit columns as U·diag(s)·Vᵀ, ready for tiles of signals. Sizes count reals.
 template <class T>
-struct Spectrum {
-  Spectrum(const Svd& svd, size_t given_cols, Domain given_domain)
+struct PackedSvd {
+  PackedSvd(const Svd& svd, size_t given_cols, Domain given_domain)
       : s(svd.values.size()), cols(given_cols), domain(given_domain) {
     if (svd.values.empty()) return;
     std::ranges::copy(svd.values, s.begin());

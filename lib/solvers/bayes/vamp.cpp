@@ -53,7 +53,7 @@ struct Setup {
   bool fixed_count;
   bool tries_again;
   size_t iterations;
-  Spectrum<T> spectrum;
+  PackedSvd<T> spectrum;
   std::vector<const double*> u;
   std::vector<double> inverse_norms;  // for each real of x
 };
@@ -245,6 +245,16 @@ std::unique_ptr<Method> make_vamp(const Dictionary& dictionary, const SolverOpti
 std::unique_ptr<Method> make_one_try_vamp(const Dictionary& dictionary,
                                           const SolverOptions& options) {
   return make(dictionary, options, true);
+}
+
+SolverEntry vamp_solver() {
+  using enum Option;
+  return {.name = "vamp",
+          .needs = Offer::dense,
+          .accepts = {iterations, max_iterations, nonneg, single_precision},
+          .make = [](const Operator& a, const SolverOptions& options) {
+            return make_vamp(a.dense(), options);
+          }};
 }
 
 }  // namespace stela

@@ -36,7 +36,7 @@ constexpr double kCrowdedLoad = 0.3;
 }  // namespace
 
 template <class T>
-void VampEstimate<T>::start(const Spectrum<T>& spectrum, std::span<const double> b,
+void VampEstimate<T>::start(const PackedSvd<T>& spectrum, std::span<const double> b,
                             std::span<const double> y) {
   spectrum_ = &spectrum;
   rows_ = static_cast<double>(b.size());

@@ -20,7 +20,7 @@ template <class T>
 class VampEstimate {
  public:
   /// From x = 0 and much noise, which keeps it from fitting the noise with a dense x. y = Uᵀb.
-  void start(const Spectrum<T>& spectrum, std::span<const double> b, std::span<const double> y);
+  void start(const PackedSvd<T>& spectrum, std::span<const double> b, std::span<const double> y);
   /// On the signal of `first`, from a guess at x and little noise. x stays sparse.
   void start_again(const VampEstimate& first, std::span<const T> guess, const Restart& restart);
 
@@ -59,7 +59,7 @@ class VampEstimate {
   /// The expected nonzeros over the rank.
   double load() const { return prior_.rate * cols_ / rank_; }
 
-  const Spectrum<T>* spectrum_ = nullptr;
+  const PackedSvd<T>* spectrum_ = nullptr;
 
   double rows_ = 0;
   double cols_ = 0;

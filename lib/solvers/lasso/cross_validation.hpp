@@ -18,7 +18,7 @@ class Folds {
 
   struct Fold {
     size_t first_held;  ///< a row of the layout; the rows to fit follow the held ones
-    Columns held;
+    DenseColumns held;
     Problem rest;
     Fold(View<const double> laid_out, size_t first, size_t count, Domain domain,
          std::span<const double> weights);

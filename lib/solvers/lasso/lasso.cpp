@@ -188,3 +188,27 @@ std::unique_ptr<Method> make_method(std::string_view name, MakeSteps make_steps,
 }
 
 }  // namespace stela::lasso
+
+namespace stela {
+namespace {
+
+SolverEntry lasso_entry(std::string_view name, lasso::MakeSteps steps) {
+  using enum Option;
+  return {.name = name,
+          .needs = Offer::dense,
+          .accepts = {lambda, lambda_ratio, noise, iterations, tol, max_iterations, nonneg, debias,
+                      weights, init},
+          .make = [=](const Operator& a, const SolverOptions& options) {
+            return lasso::make_method(name, steps, a.dense(), options);
+          }};
+}
+
+}  // namespace
+
+SolverEntry lasso_solver() { return lasso_entry("lasso", nullptr); }
+SolverEntry ista_solver() { return lasso_entry("ista", lasso::ista_steps); }
+SolverEntry fista_solver() { return lasso_entry("fista", lasso::fista_steps); }
+SolverEntry stela_solver() { return lasso_entry("stela", lasso::stela_steps); }
+SolverEntry n_stela_solver() { return lasso_entry("n-stela", lasso::n_stela_steps); }
+
+}  // namespace stela

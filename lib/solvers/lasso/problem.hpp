@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "linalg/vector.hpp"
-#include "model/columns.hpp"
+#include "model/dense_columns.hpp"
 #include "model/proximal.hpp"
 #include "solvers/method.hpp"
 
@@ -18,7 +18,7 @@ struct Problem {
 
   size_t group() const { return a.group(); }
 
-  Columns a;
+  DenseColumns a;
   Domain domain;
   Vector<> weights;
   Vector<> inverse_weights;  ///< zero where the weight is

@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "linalg/gathered.hpp"
 #include "linalg/vectors.hpp"
-#include "model/columns.hpp"
+#include "model/dense_columns.hpp"
 #include "model/proximal.hpp"
 #include "solvers/omp/omp_basis.hpp"
 #include "solvers/tile.hpp"
@@ -143,7 +143,7 @@ class Omp final : public Method {
 
  private:
   Dictionary dictionary_;  // owns the entries of a_
-  Columns a_;
+  DenseColumns a_;
   Limits limits_;
 };
 
@@ -161,6 +161,20 @@ std::unique_ptr<Method> make_omp(const Dictionary& dictionary, const SolverOptio
     limits.residual_norm = *options.noise * std::sqrt(static_cast<double>(dictionary.rows()));
   }
   return std::make_unique<Omp>(dictionary, limits);
+}
+
+SolverEntry omp_solver() {
+  using enum Option;
+  return {.name = "omp",
+          .needs = Offer::dense,
+          .accepts = {nonzeros, noise},
+          .check =
+              [](const SolverOptions& options) {
+                if (options.nonzeros || options.noise) return;
+                throw UsageError("omp needs to know when to stop; give --nonzeros or --noise");
+              },
+          .make = [](const Operator& a,
+                     const SolverOptions& options) { return make_omp(a.dense(), options); }};
 }
 
 }  // namespace stela
