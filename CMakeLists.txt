@@ -1,9 +1,12 @@
 cmake_minimum_required(VERSION 4.4)
-project(stela VERSION 0.1.0 DESCRIPTION "Sparse signal recovery tools" LANGUAGES CXX)
+project(stela VERSION 0.2.0 DESCRIPTION "Sparse signal recovery tools" LANGUAGES CXX)
+
+include(tools/packaging/stela-dependencies.cmake)
 
 option(STELA_WERROR "Treat compiler warnings as errors" OFF)
 option(STELA_TOOLS "Build and install the tools and the manual" ${PROJECT_IS_TOP_LEVEL})
 option(STELA_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+option(STELA_STATIC_RUNTIME "Give the tools their own libstdc++, so that they run beside an older one" ON)
 option(STELA_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -15,12 +18,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # so that the library links into Python and MEX modules
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# The same run path before and after installing, so that CMake pads it with no empty entry.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${STELA_WERROR}>:-Werror>
   -ftree-vectorize -fno-math-errno -fno-semantic-interposition -ffunction-sections $<$<CONFIG:>:-O2>)
 # A tool that loads only the libraries it calls starts sooner.
 add_link_options(LINKER:--as-needed,--gc-sections)
-
-include(tools/packaging/stela-dependencies.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS lib/cli/*.cpp)
@@ -29,9 +33,8 @@ add_library(stela STATIC ${core_sources})
 add_library(stela::stela ALIAS stela)
 target_compile_features(stela PUBLIC cxx_std_23)
 target_include_directories(stela PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
-target_compile_definitions(stela
-  PUBLIC ARMA_DONT_USE_WRAPPER
-  PRIVATE STELA_VERSION="${PROJECT_VERSION}" ARMA_WARN_LEVEL=0)
+target_compile_definitions(stela PUBLIC ARMA_DONT_USE_WRAPPER PRIVATE ARMA_WARN_LEVEL=0)
+set_property(SOURCE lib/base/version.cpp PROPERTY COMPILE_DEFINITIONS STELA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stela PUBLIC PkgConfig::STELA_DEPS Threads::Threads csv)
 
 # One executable NAME, as target PREFIX-NAME, for each FOLDER/NAME.cpp. Sets PREFIX_targets.
@@ -50,11 +53,11 @@ endfunction()
 if(STELA_TOOLS)
   add_library(stela-cli STATIC ${cli_sources})
   target_link_libraries(stela-cli PUBLIC stela)
+  if(STELA_STATIC_RUNTIME)
+    # Hidden, or a system library that loads the older libstdc++ would get half of each.
+    target_link_options(stela-cli INTERFACE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+  endif()
   add_programs(tool tools stela-cli)
-  # Every call passes through the launcher, so it loads nothing but the C library.
-  set_target_properties(tool-stela PROPERTIES LINK_LIBRARIES "" CXX_STANDARD 23)
-  target_link_options(tool-stela PRIVATE -static-libstdc++ -static-libgcc)
-  target_compile_definitions(tool-stela PRIVATE STELA_VERSION="${PROJECT_VERSION}")
   configure_file(tools/sweep.mk share/stela/sweep.mk COPYONLY)
   include(tools/packaging/manual.cmake)
   include(tools/packaging/install.cmake)

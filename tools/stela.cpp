@@ -1,4 +1,4 @@
-// The launcher. It links none of the libraries, so it adds almost nothing to a tool's start-up.
+// The launcher. It loads none of the libraries, so it adds almost nothing to a tool's start-up.
 
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <print>
 #include <string>
 #include <string_view>
+
+#include "base/limits.hpp"
+#include "base/version.hpp"
 
 namespace {
 
@@ -21,8 +24,8 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 struct Tool {
-  const char* name;
-  const char* job;
+  std::string_view name;
+  std::string_view job;
 };
 
 constexpr std::array kTools{
@@ -31,7 +34,7 @@ constexpr std::array kTools{
     Tool{"train", "Train an unrolled network"},
     Tool{"solve", "Recover x from b, with a solver or a trained network"},
     Tool{"eval", "Score estimates against the truth"},
-    Tool{"plot", "Draw the tables that eval writes"},
+    Tool{"plot", "Draw tables, signals, images and spectra"},
     Tool{"info", "Describe a matrix, a bundle or a model"},
     Tool{"convert", "Change formats, assemble bundles and join shards"},
 };
@@ -39,6 +42,7 @@ constexpr std::array kTools{
 constexpr const char* kOptionsAndExamples = R"(
 Options:
   --sweep-mk  Print the path of sweep.mk, for a Makefile to include
+  --cores     Print how many cores the tools use by default
   --version   Print the version
   -h,--help   Print this help; `stela TOOL --help` describes a tool
 
@@ -53,7 +57,7 @@ See also: man stela
 void print_help(std::FILE* stream) {
   std::fputs("Recover a sparse x from b = Ax + noise.\n\nUsage: stela TOOL [OPTIONS]\n\nTools:\n",
              stream);
-  for (const Tool& tool : kTools) std::fprintf(stream, "  %-10s  %s\n", tool.name, tool.job);
+  for (const Tool& tool : kTools) std::println(stream, "  {:10}  {}", tool.name, tool.job);
   std::fputs(kOptionsAndExamples, stream);
 }
 
@@ -64,15 +68,9 @@ fs::path from_launcher(const fs::path& relative) {
   return (fs::canonical(launcher).parent_path() / relative).lexically_normal();
 }
 
-int print_sweep_makefile() {
-  std::puts(fs::canonical(from_launcher("../share/stela/sweep.mk")).c_str());
-  return 0;
-}
-
 int launch(const char* name, char** arguments) {
-  if (std::none_of(kTools.begin(), kTools.end(),
-                   [&](const Tool& tool) { return std::strcmp(tool.name, name) == 0; })) {
-    std::fprintf(stderr, "stela: there is no tool called '%s'; see stela --help\n", name);
+  if (!std::ranges::contains(kTools, name, &Tool::name)) {
+    std::println(stderr, "stela: there is no tool called '{}'; see stela --help", name);
     return kWrongUsage;
   }
   const fs::path installed = from_launcher("../libexec/stela");
@@ -80,7 +78,7 @@ int launch(const char* name, char** arguments) {
   // The tools call BLAS on one thread, so OpenBLAS need not start a pool of its own.
   setenv("OPENBLAS_NUM_THREADS", "1", 1);
   execv(tool.c_str(), arguments);
-  std::fprintf(stderr, "stela: cannot run %s: %s\n", tool.c_str(), std::strerror(errno));
+  std::println(stderr, "stela: cannot run {}: {}", tool.c_str(), std::strerror(errno));
   return kFailure;
 }
 
@@ -95,9 +93,12 @@ int dispatch(int argc, char** argv) {
     std::array<char*, 3> arguments{argv[2], help.data(), nullptr};
     return launch(argv[2], arguments.data());
   }
-  if (first == "--sweep-mk") return print_sweep_makefile();
-  if (first == "--version") {
-    std::puts("stela " STELA_VERSION);
+  if (first == "--sweep-mk") {
+    std::println("{}", fs::canonical(from_launcher("../share/stela/sweep.mk")).c_str());
+  } else if (first == "--cores") {
+    std::println("{}", stela::default_threads());
+  } else if (first == "--version") {
+    std::println("stela {}", stela::version());
   } else if (first == "--help" || first == "-h" || first == "help") {
     print_help(stdout);
   } else {
@@ -112,7 +113,7 @@ int main(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
   } catch (const fs::filesystem_error& error) {
-    std::fprintf(stderr, "stela: %s: %s\n", error.path1().c_str(), error.code().message().c_str());
+    std::println(stderr, "stela: {}: {}", error.path1().c_str(), error.code().message().c_str());
     return kFailure;
   }
 }

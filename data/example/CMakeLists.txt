@@ -1,5 +1,5 @@
 # A project that uses the library: installed, or with -DSTELA_URL=... fetched from a git repository.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(example LANGUAGES CXX)
 
 if(STELA_URL)
@@ -7,7 +7,7 @@ if(STELA_URL)
   FetchContent_Declare(stela GIT_REPOSITORY ${STELA_URL} GIT_TAG main)
   FetchContent_MakeAvailable(stela)
 else()
-  find_package(stela 0.1 REQUIRED)
+  find_package(stela 0.2 REQUIRED)
 endif()
 
 add_executable(example main.cpp)

@@ -1,17 +1,20 @@
 #include "base/threads.hpp"
 
-#include <sched.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
-#include <cstdlib>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "base/limits.hpp"
 
 namespace stela {
 namespace {
@@ -19,14 +22,14 @@ namespace {
 using std::size_t;
 using Task = std::function<void(size_t)>;
 
-constexpr size_t kMostThreads = 1024;
+constexpr double kMostThreads = 1024;
 
-size_t default_threads() {
-  if (const char* text = std::getenv("OMP_NUM_THREADS")) {
-    if (const long count = std::strtol(text, nullptr, 10); count > 0) return count;
-  }
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+// A thread maps 200 MB for its stack, malloc's arena and OpenBLAS. As much is left for the data.
+constexpr double kAddressSpacePerThread = 400e6;
+
+size_t most_threads() {
+  return static_cast<size_t>(
+      std::clamp(address_space_allowed() / kAddressSpacePerThread, 1.0, kMostThreads));
 }
 
 /// Waits for `counter` to leave `old`. Loops follow each other within microseconds, far sooner
@@ -48,6 +51,7 @@ class Pool {
     if (busy_ || busy_.exchange(true)) return false;
     if (wanted_ != threads() - 1) resize(threads() - 1);
     task_ = &task;
+    fegetmode(&caller_mode_);
     count_ = failed_at_ = count;
     next_ = 0;
     working_ = workers_.size();
@@ -85,6 +89,7 @@ class Pool {
     for (;; ++round) {
       await_change(round_, round);
       if (stop.stop_requested()) return;
+      fesetmode(&caller_mode_);
       work();
       if (--working_ == 0) working_.notify_one();
     }
@@ -110,6 +115,7 @@ class Pool {
   std::atomic<unsigned> working_ = 0;
   std::atomic<size_t> next_ = 0;
   const Task* task_ = nullptr;
+  femode_t caller_mode_{};  // its rounding and subnormals, so that every thread computes alike
   size_t count_ = 0;
   std::mutex failure_mutex_;
   size_t failed_at_ = 0;
@@ -117,6 +123,15 @@ class Pool {
   size_t wanted_ = 0;
   std::vector<std::jthread> workers_;
 };
+
+Pool& pool() {
+  static std::unique_ptr<Pool> shared = [] {
+    // A forked child has none of the workers, so it abandons the pool without waiting for them.
+    pthread_atfork(nullptr, nullptr, [] { std::construct_at(&shared, new Pool); });
+    return std::make_unique<Pool>();
+  }();
+  return *shared;
+}
 
 std::atomic<size_t> chosen_threads = 0;
 thread_local bool off_pool = false;
@@ -127,15 +142,15 @@ void set_threads(size_t count) { chosen_threads = count; }
 
 size_t threads() {
   static const size_t fallback = default_threads();
+  static const size_t most = most_threads();
   const size_t chosen = chosen_threads;
-  return std::min(chosen != 0 ? chosen : fallback, kMostThreads);
+  return std::min(chosen != 0 ? chosen : fallback, most);
 }
 
 void stay_off_pool() { off_pool = true; }
 
 void parallel_for(size_t count, const Task& task) {
-  static Pool pool;
-  if (count > 1 && !off_pool && threads() > 1 && pool.try_run(count, task)) return;
+  if (count > 1 && !off_pool && threads() > 1 && pool().try_run(count, task)) return;
   for (size_t index = 0; index < count; ++index) task(index);
 }
 

@@ -3,10 +3,9 @@
 #include <armadillo>
 #include <optional>
 
+#include "base/blas.hpp"
 #include "base/error.hpp"
 #include "base/threads.hpp"
-
-extern "C" void openblas_set_num_threads(int count);
 
 namespace stela {
 namespace {
@@ -19,7 +18,7 @@ constexpr double kLeastGramRatio = 1e-6;
 /// Calls `action` with an Armadillo matrix over the entries of `a`.
 template <class Action>
 auto with_matrix(const Array& a, Action action) {
-  use_serial_blas();
+  const BlasScope blas;
   if (a.complex()) {
     return action(arma::cx_mat(reinterpret_cast<arma::cx_double*>(a.data()), a.rows(), a.cols(),
                                false, true));
@@ -99,10 +98,6 @@ Factors factors_directly(const Array& a, double cutoff) {
 }
 
 }  // namespace
-
-void use_serial_blas() {
-  [[maybe_unused]] static const bool done = (openblas_set_num_threads(1), true);
-}
 
 Matrix<double> embed(const Array& a, size_t group) {
   if (group == 1) return Matrix<double>(a.reals<double>());

@@ -33,7 +33,4 @@ struct Factors {
 Factors singular_factors(const Array& a, double cutoff);
 Array pseudoinverse(const Array& a, double cutoff);
 
-/// Keeps OpenBLAS on the calling thread. Call it before any other use of BLAS.
-void use_serial_blas();
-
 }  // namespace stela

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <cctype>
 #include <cstdlib>
+#include <format>
+#include <ranges>
 
 #include "base/error.hpp"
 
@@ -19,6 +21,12 @@ std::string name_of(std::int64_t target) {
   std::transform(name.begin(), name.end(), name.begin(),
                  [](unsigned char letter) { return std::tolower(letter); });
   return name;
+}
+
+std::size_t index_of(std::int64_t target) {
+  hwy::ChosenTarget choice;
+  choice.Update(target);
+  return choice.GetIndex();
 }
 
 /// The targets that were compiled and that this CPU runs, best first.
@@ -47,30 +55,25 @@ const std::vector<std::int64_t>& available_targets() {
 }  // namespace
 
 std::vector<std::string> simd_targets() {
-  std::vector<std::string> names;
-  for (const std::int64_t target : available_targets()) names.push_back(name_of(target));
-  return names;
+  return available_targets() | std::views::transform(name_of) | std::ranges::to<std::vector>();
 }
 
 void use_simd_target(const std::string& name) {
-  std::string known;
-  for (const std::int64_t target : available_targets()) {
-    if (name_of(target) == name) {
-      hwy::ChosenTarget choice;
-      choice.Update(target);
-      chosen_index = choice.GetIndex();
-      return;
-    }
-    known += " " + name_of(target);
+  const auto found = std::ranges::find(available_targets(), name, name_of);
+  if (found == available_targets().end()) {
+    throw Error(std::format("STELA_SIMD is {} but this CPU has: {:s}", name,
+                            simd_targets() | std::views::join_with(' ')));
   }
-  throw Error("STELA_SIMD is " + name + " but this CPU has:" + known);
+  chosen_index = index_of(*found);
+}
+
+std::string simd_target() {
+  return name_of(*std::ranges::find(available_targets(), simd_index(), index_of));
 }
 
 bool has_spare_adders() {
 #if HWY_ARCH_X86
-  hwy::ChosenTarget avx3;
-  avx3.Update(HWY_AVX3);
-  return simd_index() == avx3.GetIndex() && __builtin_cpu_is("amd");
+  return simd_index() == index_of(HWY_AVX3) && __builtin_cpu_is("amd");
 #else
   return false;
 #endif

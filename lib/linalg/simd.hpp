@@ -3,8 +3,9 @@
 // Run-time dispatch for the Highway kernels. A kernel file includes this header first, is compiled
 // once per target through <hwy/foreach_target.h>, and calls STELA_DISPATCH(kernel<T>)(...).
 
-// The targets between the portable one and AVX2 would only add build time.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2)
+// The targets below AVX2 and the variants of AVX-512, which are the bits under HWY_AVX3, would only
+// add build time. SVE is kept in its two fixed widths, which divide kAlignment.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1) | HWY_SVE | HWY_SVE2)
 
 #include <cstddef>
 #include <string>
@@ -17,6 +18,9 @@ std::vector<std::string> simd_targets();
 
 /// Runs all kernels on one of simd_targets(). The default is STELA_SIMD if set, else the best.
 void use_simd_target(const std::string& name);
+
+/// The one in use.
+std::string simd_target();
 
 /// Whether the chosen target can add as fast beside its multiply-adds, with registers to spare:
 /// AVX-512 on AMD's Zen.

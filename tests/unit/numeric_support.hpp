@@ -38,12 +38,13 @@ inline double max_difference(const Array& a, const Array& b) {
 
 template <class Action>
 void on_every_simd_target(Action action) {
+  const std::string chosen = simd_target();
   for (const std::string& target : simd_targets()) {
     CAPTURE(target);
     use_simd_target(target);
     action();
   }
-  use_simd_target(simd_targets().front());
+  use_simd_target(chosen);
 }
 
 }  // namespace stela::test
