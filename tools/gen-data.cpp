@@ -1,6 +1,7 @@
 #include "api/generate.hpp"
 #include "cli/output_options.hpp"
 #include "cli/signal_options.hpp"
+#include "solvers/options.hpp"
 
 using namespace stela;
 
@@ -19,6 +20,12 @@ int main(int argc, char** argv) {
   command.input("DICTIONARY", job.dictionary, "The matrix A, or a bundle with it (default: stdin)");
   command.option("--count S", job.count, cli::whole(1, kMostSignals), "Signals (default 1024)");
   cli::add_signal_options(command, job.model);
+  command.option(
+      "--joint L",
+      [&](std::string_view value) {
+        job.model.joint = value == "all" ? kJointAll : cli::whole(1)(value);
+      },
+      "Each L consecutive signals share a support; all ties the whole file");
   command.flag("--complex", job.complex, "Complex signals and noise, even if A is real");
   command.option("--signals FILE", job.signals, cli::text, "Measure these instead of drawing any");
   command.flag("--signals-in-rows", job.signals_in_rows, "Each row of that file is a signal");

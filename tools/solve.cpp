@@ -1,4 +1,4 @@
-
+#include <algorithm>
 #include <format>
 
 #include "api/solve_job.hpp"
@@ -41,26 +41,90 @@ void set_lambda(SolveOptions& options, std::string_view value) {
   }
 }
 
-void add_solver_options(cli::Command& command, SolveJob& job) {
+/// A number, or "oracle" for each signal's own.
+template <class T, class Parse>
+cli::Command::Store number_or_oracle(std::optional<T>& number, bool& oracle, Parse parse) {
+  return [&number, &oracle, parse](std::string_view value) {
+    oracle = value == "oracle";
+    if (!oracle) number = parse(value);
+  };
+}
+
+size_t parse_joint(std::string_view value) {
+  return value == "all" ? kJointAll : cli::whole(1)(value);
+}
+
+/// An option's help, and the solvers that take it.
+std::string help(Option option, std::string_view text) {
+  return std::format("{} [{}]", text, cli::alternatives(solver_names(option)));
+}
+
+void add_penalty_options(cli::Command& command, SolveJob& job) {
   SolveOptions& options = job.options;
   command.option(
       "--lambda L", [&options](std::string_view value) { set_lambda(options, value); },
-      "The λ of ½‖Ax−b‖² + λ‖x‖₁: a number, a list L1,L2,... for a path, cv to cross-validate, "
-      "or oracle for the best against the truth");
+      help(Option::lambda,
+           "The λ of ½‖Ax−b‖² + λ‖x‖₁: a number, a list L1,L2,... for a path, cv to "
+           "cross-validate, or oracle for the best against the truth"));
   command.option("--lambda-ratio R", options.lambda_ratio, cli::list_of(cli::number(0)),
-                 "λ as a fraction of each signal's λmax, or a list of them");
-  command.option("--noise SIGMA", options.noise, cli::number(0),
-                 "The noise's standard deviation, which sets λ or stops omp");
-  command.option("--nonzeros K", options.nonzeros, cli::whole(1), "The atoms that omp picks");
-  command.flag("--nonneg", options.nonneg, "Constrain x to be non-negative");
+                 help(Option::lambda_ratio, "λ as a fraction of each signal's λmax, or a list"));
+  command.option(
+      "--noise SIGMA", number_or_oracle(options.noise, options.noise_oracle, cli::number(0)),
+      help(
+          Option::noise,
+          "The noise's standard deviation, which sets λ or stops omp; or oracle for the true one"));
   command.option("--weights FILE", job.weights, cli::text,
-                 "A weight of the penalty for each column of A; zero leaves it unpenalised");
-  command.option("--init FILE", job.start, cli::text, "Start from these estimates");
-  command.flag("--debias", options.debias, "Refit by least squares on the support found");
+                 help(Option::weights,
+                      "A weight of the penalty for each column of A; zero leaves it unpenalised"));
+  command.option("--ridge R", options.ridge, cli::number(0),
+                 help(Option::ridge, "Add ½R‖x‖², for the elastic net"));
+  command.flag("--standardize", options.standardize,
+               help(Option::standardize, "Penalise as if the columns had unit variance"));
+  command.flag("--nonneg", options.nonneg, help(Option::nonneg, "Constrain x ≥ 0"));
+  command.flag("--simplex", options.simplex, help(Option::simplex, "Constrain x ≥ 0 and Σx = 1"));
+  command.option(
+      "--lower BOUND", job.lower, cli::text,
+      help(Option::bounds, "Constrain x ≥ a number, or a file with one for each column"));
+  command.option("--upper BOUND", job.upper, cli::text, "Likewise from above");
+  command.option(
+      "--joint L", options.joint, parse_joint,
+      help(Option::joint, "Each L consecutive signals share a support; all ties the whole file"));
+}
+
+void add_solver_options(cli::Command& command, SolveJob& job) {
+  SolveOptions& options = job.options;
+  command.option(
+      "--nonzeros K", number_or_oracle(options.nonzeros, options.nonzeros_oracle, cli::whole(1)),
+      help(Option::nonzeros, "The atoms to pick; or oracle for as many as the truth has"));
+  command.option("--prune P", options.prune, cli::number(0, 1),
+                 help(Option::probability,
+                      "Zero the entries whose probability is below P, and refit the rest"));
+  command.flag("--debias", options.debias,
+               help(Option::debias, "Refit by least squares on the support found"));
+  command.option("--init FILE", job.start, cli::text,
+                 help(Option::init, "Start from these estimates"));
   command.option("--tol T", options.tol, cli::number(0),
-                 "Stop at this duality gap, relative to ½‖b‖² (default 1e-6)");
-  command.option("--max-iterations N", options.max_iterations, cli::whole(1), "Give up after N");
-  command.option("--iterations N", options.iterations, cli::whole(1), "Run exactly N instead");
+                 help(Option::tol, "Stop at this duality gap, relative to ½‖b‖² (default 1e-6)"));
+  command.option("--max-iterations N", options.max_iterations, cli::whole(1),
+                 help(Option::max_iterations, "Give up after N"));
+  command.option("--iterations N", options.iterations, cli::whole(1),
+                 help(Option::iterations, "Run exactly N instead"));
+}
+
+/// What to say of the signals that have no sound result; empty if all have.
+std::string failures(const Summary& summary) {
+  if (summary.unconverged + summary.diverged == 0) return {};
+  std::string_view cause = summary.diverged > 0
+                               ? "the method does not suit this dictionary; solve with auto"
+                               : "raise --max-iterations or --tol";
+  if (!summary.causes.empty()) {
+    const auto count = [](const auto& each) { return each.second; };
+    cause = std::ranges::max_element(summary.causes, {}, count)->first;
+  }
+  return std::format(
+      "the result is written, but {} of {} signals {}; {}, or accept them with --allow-unconverged",
+      summary.unconverged + summary.diverged, summary.count,
+      summary.unconverged == 0 ? "diverged" : "did not converge", cause);
 }
 
 }  // namespace
@@ -82,25 +146,27 @@ int main(int argc, char** argv) {
                  cli::alternatives(solver_names()) + " (default auto, or lasso if given a λ)");
   command.option("--precision TYPE", job.options.precision, cli::precision,
                  "Of the arithmetic, f32 or f64; the result has that of the measurements");
+  command.section("Penalty and constraints");
+  add_penalty_options(command, job);
   command.section("Solver options");
   add_solver_options(command, job);
 
   command.section("Output");
   cli::add_output_options(command, job.output, job.format);
+  command.option("--probability FILE", job.probability, cli::text,
+                 help(Option::probability, "Write the probability that each entry is nonzero"));
   command.flag("--trace", job.trace, "Record every layer or iteration, for eval --trace");
   command.option("--label TEXT", job.label, cli::text, "A name for this run in eval's tables");
   command.option("--report FILE", job.report, cli::text,
                  "Write a JSON summary with the time, or to FILE.csv a row for each signal");
-  command.flag("--allow-unconverged", allow_unconverged, "Exit 0, not 3, if signals miss --tol");
+  command.flag("--allow-unconverged", allow_unconverged,
+               "Exit 0, not 3, if signals miss --tol or diverge");
 
   return command.run(argc, argv, [&] {
     cli::Progress progress;
-    const Summary summary = solve_files(job, cli::console_listener(progress));
-    if (summary.unconverged == 0 || allow_unconverged) return;
-    cli::print_error(std::format(
-        "the result is written, but {} of {} signals did not converge; raise --max-iterations or "
-        "--tol, or accept them with --allow-unconverged",
-        summary.unconverged, summary.count));
+    const std::string failed = failures(solve_files(job, cli::console_listener(progress)));
+    if (failed.empty() || allow_unconverged) return;
+    cli::print_error(failed);
     command.exit_with(cli::Exit::unconverged);
   });
 }

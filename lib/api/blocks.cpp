@@ -22,10 +22,11 @@ size_t largest_block(size_t signal_bytes) {
 
 }  // namespace
 
-void stream_blocks(size_t count, size_t signal_bytes, const BlockSteps& steps) {
+void stream_blocks(size_t count, size_t signal_bytes, const BlockSteps& steps, size_t joint) {
   // Blocks start small and double, so that the arithmetic and the progress line start early.
   const auto read_after = [&, largest = largest_block(signal_bytes)](size_t first, size_t size) {
-    Block block{first + size, std::min({std::max(2 * size, kUnit), largest, count - first - size})};
+    const size_t wanted = std::min(std::max(2 * size, kUnit), largest);
+    Block block{first + size, std::min(divide_up(wanted, joint) * joint, count - first - size)};
     if (block.count > 0) steps.read(block);
     return block;
   };

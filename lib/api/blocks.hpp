@@ -13,6 +13,7 @@ struct Block {
   Array b = {};
   Array x = {};
   Array x_hat = {};
+  Array probability = {};
 };
 
 /// What a job does with each block, in this order.
@@ -24,7 +25,8 @@ struct BlockSteps {
 
 /// Takes `count` signals of `signal_bytes` each through the steps in bounded memory. While the
 /// caller computes a block, one more thread writes the one before and reads the one after, unless
-/// the library is set to one thread. Block sizes never depend on the threads.
-void stream_blocks(size_t count, size_t signal_bytes, const BlockSteps& steps);
+/// the library is set to one thread. Block sizes never depend on the threads, and are multiples of
+/// `joint`.
+void stream_blocks(size_t count, size_t signal_bytes, const BlockSteps& steps, size_t joint = 1);
 
 }  // namespace stela

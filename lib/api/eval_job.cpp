@@ -123,7 +123,7 @@ class Evaluation {
       complex = complex || signals.layout().complex;
       signal_bytes += signals.layout().column_bytes();
     }
-    std::optional<Dictionary> dictionary;
+    std::optional<Operator> dictionary;
     if (b) dictionary.emplace(dictionary_.read(), complex);
 
     Scorer scorer(job_.options);

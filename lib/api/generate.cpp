@@ -3,6 +3,7 @@
 #include <format>
 
 #include "api/blocks.hpp"
+#include "api/methods.hpp"
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
 #include "base/error.hpp"
@@ -42,14 +43,15 @@ struct Signals {
   }
 };
 
-Signals open_signals(const DataJob& job, const Reader& a, std::uint64_t seed) {
+Signals open_signals(DataJob& job, const Reader& a, std::uint64_t seed) {
   Reader given;
   if (!job.signals.empty()) {
     given = signals_of(open_input(job.signals), "x", job.signals_in_rows, signal_length(a));
   }
   const size_t count = given ? given.cols() : job.count;
   const bool complex = job.complex || a.layout().complex || given.layout().complex;
-  return {SignalSource(Dictionary(a.read(), complex), job.model, seed, Stream::data), given,
+  job.model.joint = group_size(job.model.joint, count);
+  return {SignalSource(Operator(a.read(), complex), job.model, seed, Stream::data), given,
           Layout{a.cols(), count, complex, job.precision},
           Layout{a.rows(), count, complex, job.precision}};
 }
@@ -73,7 +75,7 @@ void generate_dictionary(const DictionaryJob& job) {
   writer->finish({new_stage("gen-dict", to_record(job.options))});
 }
 
-void generate_data(const DataJob& job, const Listener& listener) {
+void generate_data(DataJob job, const Listener& listener) {
   check_signal_model(job.model);
   const Format format = output_format(job.output, job.format, Format::npz);
   require_one_stdin({job.dictionary, job.signals});

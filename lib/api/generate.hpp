@@ -33,6 +33,6 @@ struct DataJob {
 };
 
 /// Writes a bundle of A, b and x in bounded memory, or just b to a format that holds one matrix.
-void generate_data(const DataJob& job, const Listener& listener = {});
+void generate_data(DataJob job, const Listener& listener = {});
 
 }  // namespace stela

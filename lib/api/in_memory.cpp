@@ -35,7 +35,8 @@ ArraySolver::ArraySolver(const Array& a, const SolveOptions& options, const Layo
   }
   check("the weights", options.weights, unknowns(), 1);
   if (options.weights) options_.weights = options.weights.clone();
-  method_ = std::move(bind_method(options_, dictionary_, signals.precision)[0].method);
+  check_solve_options(options_);
+  method_ = bind_method(options_, dictionary_, signals.precision);
 }
 
 std::vector<Outcome> ArraySolver::solve(const Batch& batch, const Array& x_hat) const {

@@ -22,7 +22,7 @@ class ArraySolver {
   std::vector<Outcome> solve(const Batch& batch, const Array& x_hat) const;
 
  private:
-  Dictionary dictionary_;
+  Operator dictionary_;
   SolveOptions options_;
   std::shared_ptr<const Method> method_;
 };

@@ -7,49 +7,22 @@
 #include "api/stages.hpp"
 #include "base/error.hpp"
 #include "networks/inference.hpp"
+#include "solvers/settings.hpp"
 
 namespace stela {
 namespace {
-
-/// One λ as a number; a path as text, in the order in which it is solved.
-Value lambda_value(std::vector<double> values) {
-  if (values.size() == 1) return values[0];
-  std::sort(values.rbegin(), values.rend());
-  std::string list;
-  for (const double value : values) list += std::format("{}{}", list.empty() ? "" : ",", value);
-  return list;
-}
-
-/// The settings that only solvers have, named like their options.
-Record solver_settings(const SolverOptions& options) {
-  Record given;
-  if (!options.lambda.empty()) given.set("lambda", lambda_value(options.lambda));
-  if (!options.lambda_ratio.empty()) given.set("lambda_ratio", lambda_value(options.lambda_ratio));
-  if (options.lambda_search) {
-    given.set("lambda", std::string(options.lambda_search == LambdaSearch::cv ? "cv" : "oracle"));
-  }
-  if (options.noise) given.set("noise", *options.noise);
-  if (options.iterations) given.set("iterations", integer(*options.iterations));
-  if (options.tol) given.set("tol", *options.tol);
-  if (options.max_iterations) given.set("max_iterations", integer(*options.max_iterations));
-  if (options.nonzeros) given.set("nonzeros", integer(*options.nonzeros));
-  if (options.nonneg) given.set("nonneg", true);
-  if (options.debias) given.set("debias", true);
-  if (options.weights) given.set("weights", true);
-  if (options.init) given.set("init", true);
-  return given;
-}
 
 void check_network_options(const SolveOptions& options, const Model& model) {
   if (!options.method.empty() && options.method != model.method) {
     throw UsageError(std::format("--method {} contradicts the model, which is {}; give only one",
                                  options.method, model.method));
   }
-  if (const Record ignored = solver_settings(options); !ignored.empty()) {
-    std::string option = ignored.begin()->first;
-    std::replace(option.begin(), option.end(), '_', '-');
+  for (const Setting& setting : settings()) {
+    const bool taken =
+        setting.option == Option::single_precision || setting.option == Option::joint;
+    if (taken || !setting.given(options)) continue;
     throw UsageError(
-        std::format("--{} does not apply to a trained network; drop it or --model", option));
+        std::format("{} does not apply to a trained network; drop it or --model", setting.flag));
   }
 }
 
@@ -62,6 +35,16 @@ std::string method_name(const SolveOptions& options) {
 
 bool is_path(const SolveOptions& options) {
   return options.lambda.size() > 1 || options.lambda_ratio.size() > 1;
+}
+
+bool is_told_truth(const SolveOptions& options) {
+  return options.lambda_search == LambdaSearch::oracle || options.noise_oracle ||
+         options.nonzeros_oracle;
+}
+
+SolveOptions at_path_value(SolveOptions options, double value) {
+  (options.lambda.empty() ? options.lambda_ratio : options.lambda) = {value};
+  return options;
 }
 
 void check_solve_options(const SolveOptions& options) {
@@ -77,10 +60,10 @@ void check_solve_options(const SolveOptions& options) {
 
 Record to_record(const SolveOptions& options) {
   Record record{{"method", method_name(options)}};
-  copy_fields(solver_settings(options), record);
-  if (options.precision) {
-    record.set("precision", std::string(options.precision == Precision::f32 ? "f32" : "f64"));
+  for (const Setting& setting : settings()) {
+    if (setting.given(options)) record.set(setting.field(), setting.value(options));
   }
+  if (options.precision == Precision::f64) record.set("precision", "f64");
   if (options.model) {
     record.set("layers", integer(options.model->layers));
     copy_fields(options.model->training, record, "train_");
@@ -88,23 +71,26 @@ Record to_record(const SolveOptions& options) {
   return record;
 }
 
-std::vector<PathStage> bind_method(const SolveOptions& options, const Dictionary& dictionary,
-                                   Precision measurements) {
-  check_solve_options(options);
-  if (is_path(options)) {
-    return make_path(method_name(options), dictionary, options);
-  }
-  std::vector<PathStage> stages(1);
-  stages[0].method = options.model ? make_network_method(*options.model, dictionary,
-                                                         options.precision.value_or(measurements))
-                                   : make_solver(method_name(options), dictionary, options);
-  return stages;
+size_t group_size(size_t joint, size_t count) {
+  if (joint == kJointAll) return std::max<size_t>(count, 1);
+  if (count % joint == 0) return joint;
+  throw Error(
+      std::format("--joint {0} ties each {0} signals, but there are {1}; give a multiple of {0}",
+                  joint, count));
+}
+
+std::unique_ptr<Method> bind_method(const SolveOptions& options, const Operator& a,
+                                    Precision measurements) {
+  if (!options.model) return make_solver(method_name(options), a, options);
+  return make_network_method(*options.model, a.dense(), options.precision.value_or(measurements));
 }
 
 void Summary::add(const Outcome& outcome) {
   ++count;
   unconverged += outcome.status == Status::unconverged;
   unfamiliar += outcome.status == Status::unfamiliar;
+  diverged += outcome.status == Status::diverged;
+  if (!outcome.cause.empty()) ++causes[outcome.cause];
   iterations += outcome.iterations;
   most_iterations = std::max(most_iterations, outcome.iterations);
   worst_gap = std::fmax(worst_gap, outcome.gap);
@@ -115,6 +101,7 @@ void record_counts(const Summary& summary, Record& record) {
   record.set("count", integer(summary.count));
   record.set("unconverged", integer(summary.unconverged));
   record.set("unfamiliar", integer(summary.unfamiliar));
+  record.set("diverged", integer(summary.diverged));
   if (to_text(record.get("method")) != "auto") return;
   for (const auto& [method, count] : summary.methods) {
     record.set(std::format("chose_{}", method), integer(count));

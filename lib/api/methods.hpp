@@ -22,32 +22,44 @@ std::string method_name(const SolveOptions& options);
 /// Whether they hold several λ.
 bool is_path(const SolveOptions& options);
 
+/// Whether they hand the method Batch::truth.
+bool is_told_truth(const SolveOptions& options);
+
+/// The options for one of path_values().
+SolveOptions at_path_value(SolveOptions options, double value);
+
 /// Throws a UsageError for options that the method would not honour. It needs no data.
 void check_solve_options(const SolveOptions& options);
 
 /// The method and the settings that were given; a model's training record follows as train_*.
 Record to_record(const SolveOptions& options);
 
-/// The method bound to a dictionary: one stage, or one for each λ of a path. A network runs in
-/// the precision of the measurements unless the options set one.
-std::vector<PathStage> bind_method(const SolveOptions& options, const Dictionary& dictionary,
-                                   Precision measurements);
+/// Signals in a group, when there are `count` in all. Throws an Error if they make no whole groups.
+size_t group_size(size_t joint, size_t count);
+
+/// The method bound to a dictionary, for one λ. A network runs in the precision of the measurements
+/// unless the options set one.
+std::unique_ptr<Method> bind_method(const SolveOptions& options, const Operator& a,
+                                    Precision measurements);
 
 /// What happened to a set of signals.
 struct Summary {
   size_t count = 0;
   size_t unconverged = 0;
   size_t unfamiliar = 0;  ///< a network left them a residual far above those seen in training
+  size_t diverged = 0;    ///< their estimates are of no use
   size_t iterations = 0;  ///< in all
   size_t most_iterations = 0;
   double worst_gap = Outcome().gap;
   std::map<std::string_view, size_t> methods;  ///< how many signals each one solved
+  std::map<std::string_view, size_t> causes;   ///< of those unconverged or diverged, where known
 
   void add(const Outcome& outcome);
 };
 
 /// Adds to a record of the settings the counts that can be summed over shards: `count`,
-/// `unconverged`, `unfamiliar`, and under `auto` a `chose_METHOD` for each method that it used.
+/// `unconverged`, `unfamiliar`, `diverged`, and under `auto` a `chose_METHOD` for each method that
+/// it used.
 void record_counts(const Summary& summary, Record& record);
 
 /// The method that `auto` chose for the most signals, by such a record; else empty.

@@ -10,7 +10,7 @@ namespace stela {
 namespace {
 
 std::string status_name(Status status) {
-  constexpr std::array names{"unconverged", "converged", "completed", "unfamiliar"};
+  constexpr std::array names{"unconverged", "converged", "completed", "unfamiliar", "diverged"};
   return names.at(static_cast<size_t>(status));
 }
 
@@ -29,7 +29,8 @@ void Report::add_signals(size_t first, std::span<const Outcome> outcomes) {
                    {"lambda", outcome.lambda},
                    {"iterations", integer(outcome.iterations)},
                    {"gap", outcome.gap},
-                   {"status", status_name(outcome.status)}});
+                   {"status", status_name(outcome.status)},
+                   {"noise", outcome.noise}});
   }
 }
 

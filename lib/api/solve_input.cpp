@@ -6,17 +6,26 @@
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace stela {
 namespace {
 
-Array load_weights(const std::string& path) {
-  const Reader weights = signals_of(open_input(path), "weights", false, std::nullopt);
-  if (weights.cols() != 1 || weights.layout().complex) {
-    throw Error(std::format("{} is {} {}, but --weights takes a real vector", weights.name(),
-                            weights.layout().shape(), weights.layout().type()));
+Array load_vector(const Reader& vector, std::string_view option) {
+  if (vector.cols() != 1 || vector.layout().complex) {
+    throw Error(std::format("{} is {} {}, but {} takes a real vector", vector.name(),
+                            vector.layout().shape(), vector.layout().type(), option));
   }
-  return weights.read();
+  return vector.read();
+}
+
+/// A number, or a file in which infinity leaves an entry unbounded.
+Array load_bound(const std::string& argument, std::string_view option) {
+  if (const std::optional<double> number = to_number(argument)) {
+    return Array::borrow({1, 1}, &*number).clone();
+  }
+  const Reader bound = signals_of(open_input(argument), option.substr(2), false, std::nullopt);
+  return load_vector(bound.unchecked(), option).as(Precision::f64, false);
 }
 
 /// The dictionary that came with the measurements or the model.
@@ -49,7 +58,13 @@ void copy_columns(Writer& writer, const std::string& name, const Reader& matrix,
 void load_solve_options(SolveJob& job) {
   SolveOptions& options = job.options;
   if (!job.model.empty()) options.model = load_model(job.model);
-  if (!job.weights.empty()) options.weights = load_weights(job.weights);
+  if (!job.weights.empty()) {
+    options.weights = load_vector(
+        signals_of(open_input(job.weights), "weights", false, std::nullopt), "--weights");
+  }
+  if (!job.lower.empty()) options.lower = load_bound(job.lower, "--lower");
+  if (!job.upper.empty()) options.upper = load_bound(job.upper, "--upper");
+  options.probability = !job.probability.empty();
   options.init = !job.start.empty();
   check_solve_options(options);
 }
@@ -79,14 +94,14 @@ SolveInput::SolveInput(const SolveJob& job)
     require_same_count(signals, b);
     return signals;
   };
-  const bool oracle = job.options.lambda_search == LambdaSearch::oracle;
+  const bool oracle = is_told_truth(job.options);
   if (own_truth_) {
     truth = open_signals(open_input(job.truth), "x");
   } else if (bundle && source.find("x") && (oracle || job.trace || job.shard)) {
     truth = open_signals(source, "x");
   }
   if (oracle && !truth) {
-    throw UsageError("--lambda oracle needs the truth: a bundle with x, or --truth FILE");
+    throw UsageError("an oracle needs the truth: a bundle with x, or --truth FILE");
   }
   if (!job.start.empty()) start = open_signals(open_input(job.start), "x_hat");
   if (job.options.weights && job.options.weights.rows() != a.cols()) {
@@ -95,8 +110,10 @@ SolveInput::SolveInput(const SolveJob& job)
   }
 
   const Shard shard = job.shard.value_or(Shard());
-  first = shard_start(b.cols(), shard.index, shard.count);
-  count = shard_start(b.cols(), shard.index + 1, shard.count) - first;
+  joint = group_size(job.options.joint, b.cols());
+  const size_t groups = b.cols() / joint;
+  first = joint * shard_start(groups, shard.index, shard.count);
+  count = joint * shard_start(groups, shard.index + 1, shard.count) - first;
 }
 
 bool SolveInput::replaces(const std::string& member) const {

@@ -31,6 +31,7 @@ struct SolveInput {
   /// The signals to solve.
   size_t first = 0;
   size_t count = 0;
+  size_t joint = 1;  ///< signals in a group
 
  private:
   bool replaces(const std::string& member) const;

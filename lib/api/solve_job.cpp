@@ -11,6 +11,7 @@
 #include "api/stages.hpp"
 #include "api/tracing.hpp"
 #include "base/error.hpp"
+#include "solvers/settings.hpp"
 
 namespace stela {
 namespace {
@@ -59,7 +60,13 @@ class Run {
     check_use_of_options();
     listener_.detail(std::format("solving {} {} signals of {} with {}", input_.count,
                                  result_.type(), input_.b.name(), method_name(job_.options)));
-    timed([&] { bind(); });
+    timed([&] { bind(0); });
+    if (!job_.probability.empty()) {
+      chances_.emplace(job_.probability);
+      chance_writer_ = make_writer(*chances_, output_format(job_.probability, {}, Format::npy));
+      chance_writer_->begin("probability", {result_.rows, result_.cols, false, result_.precision},
+                            input_.one_dimensional);
+    }
     if (holds_bundle(format_)) {
       for (const std::string& name : input_.pass_on(*writer_)) {
         listener_.note(std::format("left {} out of the result, whose format cannot hold it", name));
@@ -72,6 +79,7 @@ class Run {
     if (job_.shard) record_shard(stage);
     input_.stages.push_back(stage);
     writer_->finish(input_.stages);
+    if (chance_writer_) chance_writer_->finish({});
     if (method_name(job_.options) == "auto") tell_choice();
     return total_;
   }
@@ -95,28 +103,31 @@ class Run {
     seconds_ += std::chrono::duration<double>(Clock::now() - started).count();
   }
 
-  void bind() {
-    const Dictionary dictionary(input_.a.read(), input_.complex);
-    path_ = bind_method(job_.options, dictionary, result_.precision);
+  void bind(size_t index) {
+    if (!a_) a_.emplace(input_.a.read(), input_.complex);
+    SolveOptions options =
+        path_.size() > 1 ? at_path_value(job_.options, path_[index]) : job_.options;
+    options.joint = input_.joint;
+    method_ = bind_method(options, *a_, result_.precision);
     if (job_.trace) {
-      path_[0].method = std::make_unique<TracedMethod>(std::move(path_[0].method), dictionary,
-                                                       job_.options.weights, trace_);
+      method_ = std::make_unique<TracedMethod>(std::move(method_), *a_, options.weights, trace_);
     }
     // Each λ of a path starts from the result of the one before.
-    if (path_.size() > 1) previous_ = Array(result_);
+    if (path_.size() > 1 && index == 0) previous_ = Array(result_);
   }
 
   void solve_stage(size_t index, Record& stage) {
     const std::string suffix = path_suffix(index, path_.size());
     Summary summary;
+    if (index > 0) timed([&] { bind(index); });
     begin_result("x_hat" + suffix);
     const size_t arrays = 1 + (uses_truth() ? 1 : 0) + (input_.start ? 1 : 0);
     timed([&] {
-      stream_blocks(input_.count,
-                    arrays * result_.column_bytes() + input_.b.layout().column_bytes(),
-                    {[&](Block& block) { read(block, index); },
-                     [&](Block& block) { compute(block, index, summary); },
-                     [&](Block& block) { write(block); }});
+      stream_blocks(
+          input_.count, arrays * result_.column_bytes() + input_.b.layout().column_bytes(),
+          {[&](Block& block) { read(block, index); },
+           [&](Block& block) { compute(block, summary); }, [&](Block& block) { write(block); }},
+          input_.joint);
     });
     if (report_ != nullptr) {
       report_->add_summary(stage_settings(index), summary, std::exchange(seconds_, 0));
@@ -125,9 +136,7 @@ class Run {
     stage.set("unconverged" + suffix, integer(summary.unconverged));
   }
 
-  bool uses_truth() const {
-    return input_.truth && (job_.trace || job_.options.lambda_search == LambdaSearch::oracle);
-  }
+  bool uses_truth() const { return input_.truth && (job_.trace || is_told_truth(job_.options)); }
 
   void begin_result(const std::string& name) {
     if (job_.signals_in_rows && !holds_bundle(format_) && !input_.one_dimensional) {
@@ -147,13 +156,16 @@ class Run {
   }
 
   /// The block's x_hat comes as the start, if there is one, and leaves as the result.
-  void compute(Block& block, size_t index, Summary& summary) {
-    const Batch batch{block.b, block.x, block.x_hat, {}};
+  void compute(Block& block, Summary& summary) {
+    if (chance_writer_) {
+      block.probability = Array(Layout{result_.rows, block.count, false, result_.precision});
+    }
+    const Batch batch{block.b, block.x, block.x_hat, {}, block.probability};
     block.x_hat =
         previous_ ? previous_.columns(block.first, block.count)
                   : Array(Layout{result_.rows, block.count, result_.complex, result_.precision});
     std::vector<Outcome> outcomes(block.count);
-    path_[index].method->solve(batch, block.x_hat, outcomes);
+    method_->solve(batch, block.x_hat, outcomes);
     for (const Outcome& outcome : outcomes) {
       summary.add(outcome);
       total_.add(outcome);
@@ -166,12 +178,13 @@ class Run {
   void write(const Block& block) const {
     require_in_range(block.x_hat, "the estimates");
     writer_->append(block.x_hat);
+    if (chance_writer_) chance_writer_->append(block.probability);
   }
 
   Record stage_settings(size_t index) const {
     Record settings = to_record(job_.options);
     if (path_.size() > 1) {
-      settings.set(job_.options.lambda.empty() ? "lambda_ratio" : "lambda", path_[index].value);
+      settings.set(job_.options.lambda.empty() ? "lambda_ratio" : "lambda", path_[index]);
     }
     if (!job_.label.empty()) settings.set("label", job_.label);
     return settings;
@@ -210,7 +223,11 @@ class Run {
   Layout result_;
 
   Trace trace_;
-  std::vector<PathStage> path_;
+  std::vector<double> path_ = is_path(job_.options) ? path_values(job_.options) : std::vector{0.0};
+  std::optional<Operator> a_;
+  std::unique_ptr<Method> method_;
+  std::optional<Output> chances_;
+  std::unique_ptr<Writer> chance_writer_;
   Array previous_;
   Summary total_;
   double seconds_ = 0;

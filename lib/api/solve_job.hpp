@@ -22,16 +22,19 @@ struct SolveJob {
   std::string model;
   std::string weights;
   std::string start;
+  std::string lower;  ///< a number or a file
+  std::string upper;
   bool signals_in_rows = false;
   std::optional<Shard> shard;
 
-  SolveOptions options;  ///< its model, weights and init come from the files above
+  SolveOptions options;  ///< its model, arrays and init come from the files above
   bool trace = false;
   std::string label;
 
   std::string output = "-";
   std::string format;
   std::string report;
+  std::string probability;
 };
 
 /// Streams the measurements through the method and writes the result. For a path, the summary

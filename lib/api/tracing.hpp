@@ -1,7 +1,7 @@
 #pragma once
 
 #include "metrics/trace.hpp"
-#include "model/dictionary.hpp"
+#include "model/operator.hpp"
 #include "solvers/method.hpp"
 
 namespace stela {
@@ -12,7 +12,7 @@ namespace stela {
 class TracedMethod : public Method {
  public:
   /// `weights` are those of the penalty, if any. `trace` must outlive this.
-  TracedMethod(std::unique_ptr<Method> method, Dictionary dictionary, Array weights, Trace& trace)
+  TracedMethod(std::unique_ptr<Method> method, Operator dictionary, Array weights, Trace& trace)
       : method_(std::move(method)),
         dictionary_(std::move(dictionary)),
         weights_(std::move(weights)),
@@ -24,7 +24,7 @@ class TracedMethod : public Method {
   void solve_part(Batch batch, const Array& x_hat, std::span<Outcome> outcomes) const;
 
   std::unique_ptr<Method> method_;
-  Dictionary dictionary_;
+  Operator dictionary_;
   Array weights_;
   Trace& trace_;
 };

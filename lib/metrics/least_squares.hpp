@@ -1,14 +1,19 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "model/dictionary.hpp"
+#include "model/operator.hpp"
 
+// Least squares on some columns of A. Where those are dependent it takes the fit of least norm,
+// measured on unit columns. Signals are reals in the operator's embedding, and need no padding.
 namespace stela {
 
-/// Replaces x by the least-squares fit to b on the support of x, its nonzero coefficients. Where
-/// those columns are dependent it takes the fit of least norm, measured on unit columns. Applied
-/// to the truth, this is the oracle bound. Both are reals in the dictionary's embedding.
-void refit_on_support(const Dictionary& dictionary, std::span<const double> b, std::span<double> x);
+/// Sets each column of x to the fit to that of b by the coefficients listed, and the rest to zero.
+void fit_on_support(const Operator& a, const std::vector<size_t>& support, View<const double> b,
+                    View<double> x);
+
+/// Replaces x by the fit on its own nonzero coefficients. For the truth, this is the oracle bound.
+void refit_on_support(const Operator& a, std::span<const double> b, std::span<double> x);
 
 }  // namespace stela

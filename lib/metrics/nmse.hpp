@@ -10,17 +10,21 @@ namespace stela {
 double decibels(double ratio);
 
 /// ‖x̂−x‖² and ‖x‖², of one signal or summed over several.
-struct SquaredError {
-  double error = 0;
-  double truth = 0;
+template <class Real>
+struct Squares {
+  Real error = 0;
+  Real truth = 0;
 
-  SquaredError& operator+=(const SquaredError& other) {
+  Squares& operator+=(const Squares& other) {
     error += other.error;
     truth += other.truth;
     return *this;
   }
-  double nmse_db() const { return decibels(error / truth); }
+  double nmse_db() const { return decibels(static_cast<double>(error / truth)); }
 };
+using SquaredError = Squares<double>;
+/// For data in the user's units, whose squares may be beyond the range of a double.
+using WideError = Squares<long double>;
 
 /// One signal, as reals. Either may be float or double.
 template <class Estimate, class Truth>

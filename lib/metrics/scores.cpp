@@ -10,16 +10,18 @@
 namespace stela {
 namespace {
 
-double ratio(double part, double whole) { return whole > 0 ? part / whole : Scores::kNone; }
+double ratio(long double part, long double whole) {
+  return whole > 0 ? static_cast<double>(part / whole) : Scores::kNone;
+}
 
 double fraction(size_t part, size_t whole) {
   return ratio(static_cast<double>(part), static_cast<double>(whole));
 }
 
 /// By the delta method: each signal moves log(Σe/Σt) by e/Σe − t/Σt.
-double standard_error_db(const std::vector<SquaredError>& signals, const SquaredError& total) {
+double standard_error_db(const std::vector<WideError>& signals, const WideError& total) {
   double variance = 0;
-  for (const SquaredError& signal : signals) {
+  for (const WideError& signal : signals) {
     variance += std::pow(ratio(signal.error, total.error) - ratio(signal.truth, total.truth), 2);
   }
   return 10 / std::numbers::ln10 *
@@ -60,7 +62,7 @@ void Scorer::add(const Estimates& block) {
 Scores Scorer::scores() const {
   Scores scores = scores_of_total(total_, count_);
   std::vector<double> levels;
-  for (const SquaredError& signal : errors_) {
+  for (const WideError& signal : errors_) {
     if (signal.truth > 0) levels.push_back(signal.nmse_db());
   }
   scores.zero_signals = errors_.size() - levels.size();

@@ -26,6 +26,7 @@ struct Scores {
   double residual = kNone;   ///< √(Σ‖Ax̂−b‖² / Σ‖b‖²)
   double precision = kNone;  ///< the fraction of the estimated support that is true
   double recall = kNone;     ///< the fraction of the true support that was found
+  double psnr_db = kNone;    ///< 10·log10(peak² / the mean of |x̂−x|²)
 };
 
 /// The figures that need only the sums over the signals.
@@ -44,7 +45,8 @@ class Scorer {
   ScoreOptions options_;
   size_t count_ = 0;
   SignalScore total_;
-  std::vector<SquaredError> errors_;
+  size_t entries_ = 0;
+  std::vector<WideError> errors_;
 };
 
 }  // namespace stela

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "metrics/nmse.hpp"
-#include "model/dictionary.hpp"
+#include "model/operator.hpp"
 
 namespace stela {
 
@@ -16,10 +16,19 @@ struct SupportThreshold {
 };
 
 struct ScoreOptions {
-  SupportThreshold support_threshold;
+  SupportThreshold support_threshold = {};
   double success_db = -20;  ///< a signal succeeds if its NMSE is below this
   bool oracle = false;      ///< also score least squares on the true support
-  Array weights;            ///< of the ℓ₁ norm, one per coefficient; absent for ones
+  Array weights = {};       ///< of the ℓ₁ norm, one per coefficient; absent for ones
+  std::optional<double> peak = std::nullopt;  ///< the largest value of a sample, for the PSNR
+};
+
+/// What a penalty has beyond its λ and its weights.
+struct PenaltyTerms {
+  size_t joint = 1;
+  double ridge = 0;
+  Array ridge_weights = {};                      ///< absent for ones
+  std::optional<Operator> basis = std::nullopt;  ///< in which the penalty is taken
 };
 
 /// Estimates with what is known about them. The arrays fit each other, and are all real or all
@@ -28,22 +37,27 @@ struct Estimates {
   Array x_hat;
   Array x;  ///< may be absent
   Array b;  ///< absent exactly when the dictionary is
-  std::optional<Dictionary> dictionary;
+  std::optional<Operator> dictionary;
+  Array intercept = {};  ///< one row, added to each entry of Ax̂; may be absent
+  PenaltyTerms penalty = {};
 };
 
 /// Sums over one signal or several. What needs an absent array is zero.
 struct SignalScore {
-  SquaredError estimate;     ///< of x̂ against x
-  SquaredError measurement;  ///< of Ax̂ against b
-  SquaredError oracle;
-  double l1_norm = 0;
+  WideError estimate;     ///< of x̂ against x
+  WideError measurement;  ///< of Ax̂ against b
+  WideError oracle;
+  long double l1_norm = 0;  ///< under --joint Σⱼ‖row j‖, which the group's first signal carries
+  long double ridge_term = 0;
   size_t found = 0;    ///< entries in the support of x̂
   size_t present = 0;  ///< entries in the support of x
   size_t hits = 0;     ///< entries in both
 
   SignalScore& operator+=(const SignalScore& other);
-  /// ½‖Ax̂−b‖² + λ‖x̂‖₁
-  double objective(double lambda) const { return measurement.error / 2 + lambda * l1_norm; }
+  /// ½‖Ax̂−b‖² + λ‖x̂‖₁ + ½·ridge·‖x̂‖²
+  long double objective(double lambda) const {
+    return measurement.error / 2 + lambda * l1_norm + ridge_term;
+  }
 };
 
 /// Scores each column in float64, using the thread pool.

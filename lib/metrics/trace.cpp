@@ -29,12 +29,12 @@ Array Trace::to_array() const {
   Array array(Layout{kRows, points_.size()});
   for (size_t step = 0; step < points_.size(); ++step) {
     const auto& [estimate, measurement, objective] = points_[step];
-    const std::array<double, kRows> column{static_cast<double>(step + 1),
-                                           estimate.error,
-                                           estimate.truth,
-                                           measurement.error,
-                                           measurement.truth,
-                                           objective};
+    const std::array<long double, kRows> column{static_cast<long double>(step + 1),
+                                                estimate.error,
+                                                estimate.truth,
+                                                measurement.error,
+                                                measurement.truth,
+                                                objective};
     std::copy(column.begin(), column.end(), array.reals<double>().column(step).begin());
   }
   return array;

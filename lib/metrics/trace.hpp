@@ -10,9 +10,9 @@ namespace stela {
 
 /// Sums over signals after one layer or iteration.
 struct TracePoint {
-  SquaredError estimate;
-  SquaredError measurement;
-  double objective = 0;
+  WideError estimate;
+  WideError measurement;
+  long double objective = 0;
 };
 
 /// How a set of signals approached its result. Signals take different numbers of steps, and one

@@ -25,6 +25,8 @@ struct Outcome {
   double gap = std::numeric_limits<double>::quiet_NaN();    ///< the duality gap over ½‖b‖²
   double noise = std::numeric_limits<double>::quiet_NaN();  ///< one measurement's, as estimated
   Status status = Status::unconverged;
+  /// Why it did not converge, and the way out, where more iterations are not that; static storage.
+  std::string_view cause = {};
 };
 
 /// Sees one signal of the batch after layer or iteration `step` (from 1), as reals in the user's

@@ -13,6 +13,9 @@ enum class LambdaSearch {
   oracle,  ///< the least error against Batch::truth
 };
 
+/// As SolverOptions::joint, ties all the signals of a file or a call. No method sees it.
+inline constexpr size_t kJointAll = -1;
+
 /// Settings of the methods that need no training, named after the options of `stela solve`.
 struct SolverOptions {
   /// λ comes from one of these four. A LASSO solver given none cross-validates.
@@ -20,6 +23,7 @@ struct SolverOptions {
   std::vector<double> lambda_ratio;  ///< as fractions of each signal's λmax; several make a path
   std::optional<LambdaSearch> lambda_search;
   std::optional<double> noise;  ///< the standard deviation of one measurement's noise
+  bool noise_oracle = false;    ///< as `noise`, with each signal's own, from Batch::truth
 
   std::optional<size_t> iterations;  ///< exactly so many, in place of the next two
   std::optional<double> tol;         ///< the duality gap over ½‖b‖² at which to stop; 1e-6
@@ -29,6 +33,7 @@ struct SolverOptions {
   bool debias = false;             ///< refit by least squares on the support found
   Array weights;                   ///< of the penalty, one per column of A; zero is unpenalised
   std::optional<size_t> nonzeros;  ///< the atoms that OMP picks
+  bool nonzeros_oracle = false;    ///< as many as Batch::truth has
   /// Of the arithmetic. The LASSO solvers certify in float64 either way.
   std::optional<Precision> precision;
 
@@ -37,7 +42,10 @@ struct SolverOptions {
   Array lower;           ///< a bound on x: one number, or one for each column of A
   Array upper;
   std::optional<double> ridge;  ///< adds ½·ridge·‖x‖² to the objective
+  Array ridge_weights;          ///< makes that ½·ridge·Σrⱼ|xⱼ|²; `standardize` sets them
   bool standardize = false;     ///< penalise as if the columns had unit variance
+  bool intercept = false;       ///< fit an offset too; a method sees the centred problem
+  std::optional<double> prune;  ///< zero the entries of lower probability, and refit the rest
 
   bool probability = false;  ///< the caller will pass Batch::probability
   bool init = false;         ///< the caller will pass Batch::start

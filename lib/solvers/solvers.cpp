@@ -1,23 +1,22 @@
 #include "solvers/solvers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
+#include <ranges>
 
 #include "base/error.hpp"
+#include "solvers/prune.hpp"
 #include "solvers/registry.hpp"
+#include "solvers/settings.hpp"
 
 namespace stela {
 namespace {
 
-/// The names of the solvers that take an option, or of all.
 std::string solvers_taking(std::optional<Option> option) {
-  std::string names;
-  for (const SolverEntry& solver : solvers()) {
-    if (option && !std::ranges::contains(solver.accepts, *option)) continue;
-    names += std::format("{}{}", names.empty() ? "" : ", ", solver.name);
-  }
-  return names;
+  return solver_names(option) | std::views::join_with(std::string_view(", ")) |
+         std::ranges::to<std::string>();
 }
 
 const SolverEntry& find_solver(std::string_view name) {
@@ -28,32 +27,11 @@ const SolverEntry& find_solver(std::string_view name) {
 }
 
 void refuse_ignored(const SolverEntry& solver, const SolverOptions& options) {
-  using enum Option;
-  const std::tuple<Option, std::string_view, bool> given[] = {
-      {lambda, "--lambda", !options.lambda.empty() || options.lambda_search},
-      {lambda_ratio, "--lambda-ratio", !options.lambda_ratio.empty()},
-      {noise, "--noise", options.noise.has_value()},
-      {iterations, "--iterations", options.iterations.has_value()},
-      {tol, "--tol", options.tol.has_value()},
-      {max_iterations, "--max-iterations", options.max_iterations.has_value()},
-      {nonneg, "--nonneg", options.nonneg},
-      {debias, "--debias", options.debias},
-      {weights, "--weights", static_cast<bool>(options.weights)},
-      {nonzeros, "--nonzeros", options.nonzeros.has_value()},
-      {single_precision, "--precision f32", options.precision == Precision::f32},
-      {init, "--init", options.init},
-      {joint, "--joint", options.joint != 1},
-      {simplex, "--simplex", options.simplex},
-      {bounds, "--lower or --upper", options.lower || options.upper},
-      {ridge, "--ridge", options.ridge.has_value()},
-      {standardize, "--standardize", options.standardize},
-      {probability, "--probability or --prune", options.probability},
-  };
-  for (const auto& [option, spelling, is_given] : given) {
-    if (!is_given || std::ranges::contains(solver.accepts, option)) continue;
+  for (const Setting& setting : settings()) {
+    if (!setting.given(options) || std::ranges::contains(solver.accepts, setting.option)) continue;
     throw UsageError(
         std::format("{} would ignore {}; leave it out, or use a --method that takes it: {}",
-                    solver.name, spelling, solvers_taking(option)));
+                    solver.name, setting.flag, solvers_taking(setting.option)));
   }
 }
 
@@ -73,25 +51,43 @@ void check_ranges(const SolverOptions& options) {
   require(options.iterations != 0U, "--iterations must be 1 or more");
   require(options.max_iterations != 0U, "--max-iterations must be 1 or more");
   require(options.nonzeros != 0U, "--nonzeros must be 1 or more");
+  require(options.joint != 0, "--joint must be 1 or more");
+  require(in_range(options.ridge.value_or(0)), "--ridge must be finite, and zero or more");
+  require(!options.prune || (*options.prune > 0 && *options.prune <= 1),
+          "--prune is a probability, above 0 and at most 1");
 }
 
 int lambda_sources(const SolverOptions& options) {
   return static_cast<int>(!options.lambda.empty()) +
          static_cast<int>(!options.lambda_ratio.empty()) +
          static_cast<int>(options.lambda_search.has_value()) +
-         static_cast<int>(options.noise.has_value());
+         static_cast<int>(options.noise.has_value()) + static_cast<int>(options.noise_oracle);
+}
+
+void refuse_order_of_complex(const SolverOptions& options) {
+  for (const Setting& setting : settings()) {
+    constexpr std::array ordered{Option::nonneg, Option::simplex, Option::bounds};
+    if (!setting.given(options) || !std::ranges::contains(ordered, setting.option)) continue;
+    throw UsageError(
+        std::format("{} has no meaning for complex data; leave it out, or add --real if x is real",
+                    setting.flag));
+  }
 }
 
 }  // namespace
 
-std::vector<std::string> solver_names() {
+std::vector<std::string> solver_names(std::optional<Option> taking) {
   std::vector<std::string> names;
-  for (const SolverEntry& solver : solvers()) names.emplace_back(solver.name);
+  for (const SolverEntry& solver : solvers()) {
+    if (!taking || std::ranges::contains(solver.accepts, *taking)) names.emplace_back(solver.name);
+  }
   return names;
 }
 
 std::string_view default_solver(const SolverOptions& options) {
-  return lambda_sources(options) > 0 ? "lasso" : "auto";
+  const bool penalised = options.simplex || options.lower || options.upper || options.ridge ||
+                         options.standardize || lambda_sources(options) > 0;
+  return penalised ? "lasso" : "auto";
 }
 
 void check_solver_options(std::string_view name, const SolverOptions& options) {
@@ -110,26 +106,13 @@ std::unique_ptr<Method> make_solver(std::string_view name, const Operator& a,
   check_solver_options(name, options);
   require(options.lambda.size() + options.lambda_ratio.size() <= 1,
           "several λ make a path, which gives several results; give one λ here");
-  require(!options.nonneg || a.group() == 1,
-          "--nonneg has no meaning for complex data; leave it out");
+  if (a.group() == 2) refuse_order_of_complex(options);
   const SolverEntry& solver = find_solver(name);
   a.require(solver.needs, name);
-  return solver.make(a, options);
-}
-
-std::vector<PathStage> make_path(std::string_view name, const Operator& a,
-                                 const SolverOptions& options) {
-  check_solver_options(name, options);
-  SolverOptions single = options;
-  std::vector<double>& own = options.lambda.empty() ? single.lambda_ratio : single.lambda;
-  std::vector<double> values = own;
-  std::ranges::sort(values, std::greater<>());
-  std::vector<PathStage> stages;
-  for (const double value : values) {
-    own = {value};
-    stages.push_back({value, make_solver(name, a, single)});
-  }
-  return stages;
+  if (!options.prune) return solver.make(a, options);
+  SolverOptions likely = options;
+  likely.probability = true;
+  return with_pruning(solver.make(a, likely), a, options);
 }
 
 }  // namespace stela

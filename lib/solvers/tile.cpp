@@ -1,7 +1,6 @@
 #include "solvers/tile.hpp"
 
-#include <cmath>
-
+#include "linalg/unit_scale.hpp"
 #include "linalg/vectors.hpp"
 
 namespace stela {
@@ -14,17 +13,21 @@ void read_columns(const Array& from, size_t first, size_t count, Matrix<double>&
 
 }  // namespace
 
-void Tile::load(const Batch& batch, size_t first, size_t count) {
+void Tile::load(const Batch& batch, size_t first, size_t count, size_t joint) {
   batch_ = &batch;
   first_ = first;
   read_columns(batch.b, first, count, b_);
   read_columns(batch.truth, first, count, truth_);
   read_columns(batch.start, first, count, start_);
   scales_.resize(count);
+  for (size_t leader = 0; leader < count; leader += joint) {
+    double largest = 0;
+    for (size_t slot = leader; slot < leader + joint; ++slot) {
+      largest = std::max(largest, Vectors<double>::max_norm(b_.column(slot), 1));
+    }
+    std::ranges::fill(std::span(scales_).subspan(leader, joint), unit_scale(largest));
+  }
   for (size_t slot = 0; slot < count; ++slot) {
-    int exponent = 0;
-    std::frexp(Vectors<double>::max_norm(b_.column(slot), 1), &exponent);
-    scales_[slot] = std::ldexp(1, std::clamp(-exponent, -1000, 1000));
     for (Matrix<double>* matrix : {&b_, &truth_, &start_}) {
       if (matrix->cols() == 0) continue;
       const std::span column = matrix->column(slot);
@@ -50,6 +53,12 @@ void Tile::store(size_t slot, std::span<const double> x, const Array& x_hat) con
     const std::span column = out.column(first_ + slot);
     for (size_t j = 0; j < x.size(); ++j) column[j] = static_cast<T>(x[j] * factor + 0.0);  // no −0
   });
+}
+
+void Tile::store_probability(size_t slot, std::span<const double> probability) const {
+  if (!wants_probability()) return;
+  batch_->probability.visit(
+      [&](auto out) { std::ranges::copy(probability, out.column(first_ + slot).begin()); });
 }
 
 size_t tile_size(size_t most, double bytes) {

@@ -40,7 +40,8 @@ Range parse_range(std::string_view text) {
 
 void check_signal_model(const SignalModel& model) {
   constexpr double lowest_snr = -300;  // so that the noise stays within the range of float32
-  const auto [sparsity, nonzeros, snr, amplitude] = model;
+  const auto [sparsity, nonzeros, snr, amplitude, joint] = model;
+  if (joint == 0) throw UsageError("--joint must be 1 or more");
   if (!(0 <= sparsity.low && sparsity.low <= sparsity.high && sparsity.high <= 1)) {
     throw UsageError("--sparsity is a probability, from 0 to 1; for a count use --nonzeros");
   }
@@ -61,6 +62,7 @@ Record to_record(const SignalModel& model) {
   }
   record.set("snr", to_value(model.snr));
   record.set("amplitude", amplitude_names()[static_cast<size_t>(model.amplitude)]);
+  if (model.joint > 1) record.set("joint", integer(model.joint));
   return record;
 }
 

@@ -38,12 +38,14 @@ struct SignalModel {
   std::optional<std::size_t> nonzeros = std::nullopt;   ///< an exact count, in place of `sparsity`
   Range snr = std::numeric_limits<double>::infinity();  ///< in dB, for each signal
   Amplitude amplitude = Amplitude::gaussian;
+  /// So many consecutive signals share their support, and their draws from the ranges above.
+  std::size_t joint = 1;
 };
 
 /// Throws a UsageError if a setting is out of range.
 void check_signal_model(const SignalModel& model);
 
-/// The fields `sparsity` or `nonzeros`, `snr` and `amplitude`. A true range is text, "10:40".
+/// The fields `sparsity` or `nonzeros`, `snr`, `amplitude` and any `joint`. A true range is text.
 Record to_record(const SignalModel& model);
 
 /// Reads "20", "inf" or "10:40". Throws a UsageError for anything else.

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/random.hpp"
-#include "model/dictionary.hpp"
+#include "model/operator.hpp"
 #include "synth/signal_model.hpp"
 
 namespace stela {
@@ -20,7 +20,7 @@ struct Examples {
 class SignalSource {
  public:
   /// Throws a UsageError if the model does not fit the dictionary.
-  SignalSource(Dictionary dictionary, const SignalModel& model, std::uint64_t seed, Stream stream);
+  SignalSource(Operator dictionary, const SignalModel& model, std::uint64_t seed, Stream stream);
 
   /// Signals `first` to `first + count - 1`.
   Examples draw(size_t first, size_t count, Precision precision) const;
@@ -31,7 +31,10 @@ class SignalSource {
   void measure(size_t first, const Array& x, const Array& b) const;
 
  private:
-  Dictionary dictionary_;
+  /// The first of the signals that share a support with this one.
+  size_t leader(size_t signal) const { return signal - signal % model_.joint; }
+
+  Operator dictionary_;
   SignalModel model_;
   std::uint64_t seed_;
   Stream stream_;

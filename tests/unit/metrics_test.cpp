@@ -24,7 +24,8 @@ std::vector<TracePoint> course(const std::vector<double>& objectives) {
 
 std::vector<double> objectives(const Trace& trace) {
   std::vector<double> values;
-  for (const TracePoint& point : trace.points()) values.push_back(point.objective);
+  for (const TracePoint& point : trace.points())
+    values.push_back(static_cast<double>(point.objective));
   return values;
 }
 
