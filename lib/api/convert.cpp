@@ -9,8 +9,8 @@
 #include "api/signal_files.hpp"
 #include "api/stages.hpp"
 #include "base/error.hpp"
+#include "io/bundle/shards.hpp"
 #include "io/model_file.hpp"
-#include "io/shards.hpp"
 #include "io/strings.hpp"
 #include "io/writer.hpp"
 
@@ -69,17 +69,12 @@ Input open_files(const std::vector<std::string>& files, bool& joined) {
   return joined ? join_shards(std::move(inputs)) : inputs[0];
 }
 
-Member matrix_member(const std::string& name, const Reader& matrix) {
-  Member member;
-  member.name = name;
-  member.matrix = matrix;
-  return member;
-}
+bool is_signals(std::string_view name) { return name == "b" || name == "x" || name == "x_hat"; }
 
 Reader assigned_matrix(const Assignment& given, const Reader& dictionary, bool in_rows) {
   const Input input = open_input(given.file);
-  if (given.name != "b" && given.name != "x" && given.name != "x_hat")
-    return input.matrix(given.name);
+  if (given.name == "A") return input.matrix("A");
+  if (!is_signals(given.name)) return input.array(given.name);
   std::optional<SignalLength> length;
   if (dictionary)
     length = given.name == "b" ? measurement_length(dictionary) : signal_length(dictionary);
@@ -109,7 +104,9 @@ void assemble(Input& bundle, std::vector<Assignment> assignments, bool in_rows) 
 }
 
 /// A matrix that goes into a bundle by itself keeps its name, or takes its file's.
-Member lone_member(const Input& input, const Reader& matrix) {
+Member lone_member(const Input& input, const Reader& matrix, Format format) {
+  if (matrix.is_sparse() && format == Format::npz) return matrix_member({}, matrix);
+  if (matrix.spec() != nullptr) return matrix_member("A", matrix);
   for (const Member& member : input.members) {
     if (member.matrix.name() == matrix.name() && is_identifier(member.name)) {
       return matrix_member(member.name, matrix);
@@ -117,6 +114,14 @@ Member lone_member(const Input& input, const Reader& matrix) {
   }
   const std::string stem = std::filesystem::path(input.name).stem();
   return matrix_member(is_identifier(stem) ? stem : "data", matrix);
+}
+
+/// Whether it is sparse or an operator, and would take over 256 MiB as a dense matrix.
+bool is_large_when_dense(const Member& member) {
+  const Reader& matrix = member.matrix;
+  return (matrix.is_sparse() || matrix.spec() != nullptr) &&
+         static_cast<double>(matrix.layout().column_bytes()) * static_cast<double>(matrix.cols()) >
+             0x1p28;
 }
 
 }  // namespace
@@ -148,12 +153,16 @@ std::vector<std::string> convert(const ConvertOptions& options) {
   if (assembling) assemble(input, arguments.assignments, options.signals_in_rows);
 
   const bool several = input.container && !options.transpose;
-  const Format format =
-      format_or(assembling || (several && input.members.size() > 1) ? Format::npz : Format::npy);
+  const bool needs_bundle = assembling || (several && input.members.size() > 1) ||
+                            std::ranges::any_of(input.members, is_large_when_dense);
+  const Format format = format_or(needs_bundle ? Format::npz : Format::npy);
   const std::unique_ptr<Writer> writer = make_writer(output, format);
-  if (!several || !holds_bundle(format)) {
-    const Reader matrix = input.matrix(joined ? "x_hat" : "");
-    input.members = {lone_member(input, options.transpose ? matrix.transposed() : matrix)};
+  const bool lone_sparse =
+      !assembling && input.members.size() == 1 && input.members[0].matrix.is_sparse();
+  if (!several || !holds_bundle(format) || lone_sparse) {
+    const Reader matrix = options.transpose ? input.matrix(joined ? "x_hat" : "")
+                                            : input.array(joined ? "x_hat" : "");
+    input.members = {lone_member(input, options.transpose ? matrix.transposed() : matrix, format)};
     input.stages.clear();
   }
   std::vector<std::string> left_out;

@@ -7,8 +7,8 @@
 
 #include "api/stages.hpp"
 #include "io/model_file.hpp"
+#include "io/operator_file.hpp"
 #include "io/stream/bytes.hpp"
-#include "model/dictionary.hpp"
 #include "networks/inference.hpp"
 
 namespace stela {
@@ -44,8 +44,14 @@ struct Census {
 };
 
 Census take_census(const Reader& stored) {
-  const Reader matrix = stored.contiguous() ? stored : stored.transposed();
   Census census;
+  if (stored.is_sparse()) {
+    const SparseMatrix& sparse = *stored.unchecked().read_sparse();
+    census.add(Array::borrow({sparse.nonzeros(), 1, sparse.layout.complex}, sparse.values.data()));
+    if (sparse.nonzeros() < stored.rows() * stored.cols()) census.add(0);
+    return census;
+  }
+  const Reader matrix = stored.contiguous() ? stored : stored.transposed();
   const size_t block = block_columns(matrix.layout());
   for (size_t first = 0; matrix.rows() > 0 && first < matrix.cols(); first += block) {
     census.add(matrix.unchecked().read(first, std::min(block, matrix.cols() - first)));
@@ -60,18 +66,44 @@ bool is_quick(const Layout& layout) {
   return rows * cols * (cols + 30 * std::min(rows, cols)) < 1e11;
 }
 
+void describe_norms(std::span<const double> norms, Record& row) {
+  const auto [least, most] = std::ranges::minmax(norms);
+  row.set("norm_min", least);
+  row.set("norm_max", most);
+}
+
 void describe_dictionary(const Array& matrix, Record& row) {
   const Dictionary dictionary(matrix);
-  const auto [least, most] =
-      std::minmax_element(dictionary.norms().begin(), dictionary.norms().end());
   const std::vector<double>& values = dictionary.svd().values;
   const size_t rank = values.size() / dictionary.group();
   const bool full_rank = rank == std::min(matrix.rows(), matrix.cols());
-  row.set("norm_min", *least);
-  row.set("norm_max", *most);
+  describe_norms(dictionary.norms(), row);
   row.set("coherence", dictionary.coherence());
   row.set("rank", integer(rank));
   row.set("condition", full_rank ? values.front() / values.back() : kInfinity);
+}
+
+std::string type_of(const Member& member) {
+  if (const OperatorSpec* spec = member.matrix.spec()) {
+    return std::format("{}{}{} on {}{}", spec->circular ? "circular " : "",
+                       spec->centred ? "centred " : "", spec->kind, shape_text(spec->shape),
+                       spec->kernel ? ", kernel " + shape_text(spec->kernel_shape) : "");
+  }
+  // A matrix's description opens with its shape, which has its own columns here.
+  const bool matrix = member.matrix && member.matrix.shape().size() <= 2;
+  return member.description.substr(matrix ? member.description.find(' ') + 1 : 0);
+}
+
+/// False if the matrix is empty, or has an entry that is not finite.
+bool describe_entries(const Reader& matrix, Record& row) {
+  const Census census = take_census(matrix);
+  if (census.nonfinite > 0) row.set("nonfinite", integer(census.nonfinite));
+  if (census.least > census.most) return false;
+  row.set("min", census.least);
+  row.set("max", census.most);
+  row.set("density", static_cast<double>(census.nonzeros) /
+                         static_cast<double>(matrix.rows() * matrix.cols()));
+  return census.nonfinite == 0;
 }
 
 Record describe_member(const Member& member, bool dictionary, bool at_any_cost, bool& abridged) {
@@ -82,22 +114,22 @@ Record describe_member(const Member& member, bool dictionary, bool at_any_cost, 
   }
   if (!member.name.empty()) row.set("array", member.name);
   const Reader& matrix = member.matrix;
-  // A matrix's description opens with its shape, which has its own columns here.
-  row.set("type", member.description.substr(matrix ? member.description.find(' ') + 1 : 0));
+  row.set("type", type_of(member));
   if (!matrix) return row;
-
+  if (matrix.shape().size() > 2) {
+    describe_entries(matrix, row);
+    return row;
+  }
   row.set("rows", integer(matrix.rows()));
   row.set("cols", integer(matrix.cols()));
-  const Census census = take_census(matrix);
-  if (census.nonfinite > 0) row.set("nonfinite", integer(census.nonfinite));
-  if (census.least > census.most) return row;
-  row.set("min", census.least);
-  row.set("max", census.most);
-  row.set("density", static_cast<double>(census.nonzeros) /
-                         static_cast<double>(matrix.rows() * matrix.cols()));
-  if (!dictionary || census.nonfinite > 0 || matrix.is_vector()) return row;
-  if (at_any_cost || is_quick(matrix.layout())) {
+  const bool affordable = at_any_cost || is_quick(matrix.layout());
+  const bool described = matrix.spec() != nullptr;
+  if ((affordable || !described) && !describe_entries(matrix, row)) return row;
+  if (!dictionary || matrix.is_vector()) return row;
+  if (affordable) {
     describe_dictionary(matrix.read(), row);
+  } else if (described || matrix.is_sparse()) {
+    abridged = true;
   } else {
     abridged = true;
   }
@@ -144,7 +176,8 @@ Description describe(const Input& input, bool at_any_cost) {
   }
   add_provenance(input.stages, description.file);
   for (const Member& member : input.members) {
-    const bool dictionary = member.name == "A" || input.members.size() == 1;
+    const bool dictionary =
+        member.name == "A" || (input.members.size() == 1 && input.format != Format::png);
     description.rows.push_back(
         describe_member(member, dictionary, at_any_cost, description.abridged));
   }

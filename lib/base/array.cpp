@@ -1,34 +1,14 @@
 #include "base/array.hpp"
 
-#include <array>
 #include <cstring>
 #include <format>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/transpose.hpp"
 
 namespace stela {
 namespace {
-
-/// Transposes in square blocks, so that both sides stay in the cache.
-template <size_t EntryBytes>
-void transpose_entries(const Array& from, const Array& to) {
-  constexpr size_t block = 16;
-  const size_t rows = from.rows();
-  const size_t cols = from.cols();
-  const std::byte* source = from.data();
-  std::byte* target = to.data();
-  for (size_t left = 0; left < cols; left += block) {
-    for (size_t top = 0; top < rows; top += block) {
-      for (size_t row = top; row < std::min(top + block, rows); ++row) {
-        for (size_t col = left; col < std::min(left + block, cols); ++col) {
-          std::memcpy(target + (row * cols + col) * EntryBytes,
-                      source + (col * rows + row) * EntryBytes, EntryBytes);
-        }
-      }
-    }
-  }
-}
 
 size_t entry_bytes(Layout layout) {
   layout.rows = 1;
@@ -103,8 +83,7 @@ Array Array::clone() const {
 
 Array Array::transposed() const {
   Array result(Layout{cols(), rows(), complex(), precision()});
-  constexpr std::array by_size{transpose_entries<4>, transpose_entries<8>, transpose_entries<16>};
-  by_size.at(entry_bytes(layout_) / 8)(*this, result);
+  transpose_into(*this, result, 0);
   return result;
 }
 

@@ -11,8 +11,8 @@
 namespace stela {
 namespace {
 
-constexpr std::array<std::string_view, 8> kNames{"npy", "npz", "mat", "mtx",
-                                                 "csv", "tsv", "txt", "json"};
+constexpr std::array<std::string_view, 9> kNames{"npy", "npz", "mat", "mtx", "csv",
+                                                 "tsv", "txt", "png", "json"};
 
 std::optional<Format> format_named(std::string_view name) {
   const auto* found = std::find(kNames.begin(), kNames.end(), lowercase(name));

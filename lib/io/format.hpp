@@ -8,7 +8,7 @@
 namespace stela {
 
 /// A kind of file, named after its extension. Any text matrix that is read counts as txt.
-enum class Format { npy, npz, mat, mtx, csv, tsv, txt, json };
+enum class Format { npy, npz, mat, mtx, csv, tsv, txt, png, json };
 
 std::string_view format_name(Format format);
 /// The names of the formats that hold matrices: all but json.
@@ -23,6 +23,8 @@ Format output_format(const std::string& path, std::string_view to, Format fallba
 constexpr bool holds_bundle(Format format) {
   return format == Format::npz || format == Format::mat;
 }
-constexpr bool is_binary(Format format) { return format == Format::npy || holds_bundle(format); }
+constexpr bool is_binary(Format format) {
+  return format == Format::npy || format == Format::png || holds_bundle(format);
+}
 
 }  // namespace stela

@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <format>
 
+#include "io/image/png.hpp"
 #include "io/json.hpp"
 #include "io/matlab/mat.hpp"
 #include "io/numpy/npy.hpp"
 #include "io/numpy/npz.hpp"
+#include "io/operator_file.hpp"
 #include "io/recognise.hpp"
 #include "io/strings.hpp"
 #include "io/text/mtx.hpp"
@@ -30,24 +32,16 @@ void open_text(Bytes& bytes, Input& input) {
     input.model = text;
     return;
   }
-  Member member;
-  member.matrix = input.format == Format::mtx ? Reader(input.name, parse_matrix_market(text))
-                                              : parse_text_matrix(text, input.name);
-  member.description = member.matrix.layout().shape() + " " + member.matrix.layout().type();
-  input.members.push_back(std::move(member));
-}
-
-const Member* member_named(const Input& input, std::string_view name) {
-  const auto found = std::find_if(input.members.begin(), input.members.end(),
-                                  [&](const Member& member) { return member.name == name; });
-  return found == input.members.end() ? nullptr : &*found;
+  input.members.push_back(matrix_member({}, input.format == Format::mtx
+                                                ? parse_matrix_market(text, input.name)
+                                                : parse_text_matrix(text, input.name)));
 }
 
 void keep_only(Input& input, const std::string& name) {
   if (!input.container) {
     throw Error(std::format("{} has no named arrays; drop ':{}'", input.name, name));
   }
-  const Member* member = member_named(input, name);
+  const Member* member = input.member(name);
   if (member == nullptr) {
     throw Error(
         std::format("{} has no array '{}'; it holds {}", input.name, name, input.contents()));
@@ -57,21 +51,25 @@ void keep_only(Input& input, const std::string& name) {
   input.model.clear();
 }
 
-const Reader& matrix_of(const Input& input, const Member& member) {
-  if (member.matrix) return member.matrix;
+bool has_numbers(const Member& member, size_t most_axes) {
+  return member.matrix && member.matrix.shape().size() <= most_axes;
+}
+
+const Reader& numbers_of(const Input& input, const Member& member, size_t most_axes) {
+  if (has_numbers(member, most_axes)) return member.matrix;
   throw Error(std::format("{}{}{} is not a matrix of numbers: it is {}", input.name,
                           member.name.empty() ? "" : ":", printable(member.name),
                           member.description));
 }
 
-size_t entries(const Member& member) { return member.matrix.rows() * member.matrix.cols(); }
-
-const Member& only_matrix(const Input& input) {
+const Member& only_array(const Input& input, size_t most_axes) {
   if (input.members.size() == 1) return input.members.front();
   for (const size_t least : {2, 1}) {
-    const auto fits = [&](const Member& member) { return entries(member) >= least; };
-    const auto count = std::count_if(input.members.begin(), input.members.end(), fits);
-    if (count == 1) return *std::find_if(input.members.begin(), input.members.end(), fits);
+    const auto fits = [&](const Member& member) {
+      return has_numbers(member, most_axes) && entry_count(member.matrix.shape()) >= least;
+    };
+    const auto count = std::ranges::count_if(input.members, fits);
+    if (count == 1) return *std::ranges::find_if(input.members, fits);
     if (count > 1) {
       throw Error(std::format("{} holds {}; pick one as {}:NAME", input.name, input.contents(),
                               input.name == display_name("-") ? "-" : input.name));
@@ -81,31 +79,53 @@ const Member& only_matrix(const Input& input) {
       std::format("{} has no matrix of numbers; it holds {}", input.name, input.contents()));
 }
 
+Reader intended_array(const Input& input, std::string_view preferred, size_t most_axes) {
+  if (!input.model.empty()) {
+    throw Error(input.name + (input.format == Format::json
+                                  ? " is JSON, which holds a model, not a matrix"
+                                  : " is a model, not a matrix"));
+  }
+  const Member* named = input.container ? input.member(preferred) : nullptr;
+  const Reader& reader =
+      numbers_of(input, named != nullptr ? *named : only_array(input, most_axes), most_axes);
+  if (reader.rows() == 0 || reader.cols() == 0) {
+    throw Error(std::format("{} is empty ({})", reader.name(), shape_text(reader.shape())));
+  }
+  return reader;
+}
+
 }  // namespace
 
-Reader Input::find(std::string_view member) const {
-  const Member* found = container ? member_named(*this, member) : nullptr;
-  return found != nullptr ? matrix_of(*this, *found) : Reader();
+Member matrix_member(std::string name, const Reader& matrix, std::string_view type) {
+  return {std::move(name),
+          std::format("{} {}{}", shape_text(matrix.shape()), matrix.is_sparse() ? "sparse " : "",
+                      type.empty() ? matrix.layout().type() : std::string(type)),
+          matrix};
+}
+
+const Member* Input::member(std::string_view wanted) const {
+  const auto found = std::ranges::find(members, wanted, &Member::name);
+  return found == members.end() ? nullptr : &*found;
+}
+
+Reader Input::find(std::string_view wanted) const {
+  const Member* found = container ? member(wanted) : nullptr;
+  return found != nullptr ? numbers_of(*this, *found, kMostAxes) : Reader();
+}
+
+Reader Input::array(std::string_view preferred) const {
+  return intended_array(*this, preferred, kMostAxes);
 }
 
 Reader Input::matrix(std::string_view preferred) const {
-  if (!model.empty()) {
-    throw Error(name + (format == Format::json ? " is JSON, which holds a model, not a matrix"
-                                               : " is a model, not a matrix"));
-  }
-  Reader reader = find(preferred);
-  if (!reader) reader = matrix_of(*this, only_matrix(*this));
-  if (reader.rows() == 0 || reader.cols() == 0) {
-    throw Error(std::format("{} is empty ({})", reader.name(), reader.layout().shape()));
-  }
-  return reader;
+  return intended_array(*this, preferred, 2);
 }
 
 std::string Input::contents() const {
   std::vector<std::string> parts;
   parts.reserve(members.size());
-  for (const Member& member : members) {
-    parts.push_back(std::format("{} ({})", printable(member.name), member.description));
+  for (const Member& held : members) {
+    parts.push_back(std::format("{} ({})", printable(held.name), held.description));
   }
   return parts.empty() ? "nothing" : join(parts, ", ");
 }
@@ -118,20 +138,16 @@ Input open_input(const std::shared_ptr<Bytes>& bytes, const std::string& name) {
     input.format = recognise(*bytes);
     input.container = holds_bundle(input.format);
     if (input.format == Format::npy) return input.members.push_back(open_npy(bytes, name));
-    if (input.format == Format::npz) return open_npz(bytes, input);
-    if (input.format == Format::mat) return open_mat(bytes, input);
-    open_text(*bytes, input);
+    if (input.format == Format::png) return input.members.push_back(open_png(*bytes, name));
+    if (!input.container) return open_text(*bytes, input);
+    input.format == Format::npz ? open_npz(bytes, input) : open_mat(bytes, input);
   });
   return input;
 }
 
 Input open_input(const std::string& argument) {
   const std::string path = input_path(argument);
-  const auto streamable = [](Bytes& head) {
-    const Format format = recognise(head);
-    return format == Format::npy || format == Format::mat;
-  };
-  Input input = open_input(open_bytes(path, streamable), display_name(path));
+  Input input = open_input(open_bytes(path), display_name(path));
   if (path != argument) keep_only(input, argument.substr(path.size() + 1));
   return input;
 }

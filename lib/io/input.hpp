@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,12 +16,16 @@ class Bytes;
 
 /// One array of a file.
 struct Member {
-  std::string name;            ///< empty in formats that hold a single matrix
-  std::string description;     ///< as stored: "250×500 int16", "2×3×4 float64", "struct"
-  Reader matrix;               ///< absent if the array is not a numeric matrix
-  std::shared_ptr<Bytes> raw;  ///< in an .npz, its bytes, so that it is passed on unchanged
-  std::string raw_suffix;      ///< what follows its name there: usually ".npy"
+  std::string name = {};         ///< empty in formats that hold a single matrix
+  std::string description = {};  ///< as stored: "250×500 int16", "2×3×4 float64", "struct"
+  Reader matrix = {};            ///< absent unless it is numbers along at most four axes
+  std::function<std::string()> text = {};  ///< reads it, if it is one string
+  std::shared_ptr<Bytes> raw = {};  ///< in an .npz, its bytes, so that it is passed on unchanged
+  std::string raw_suffix = {};      ///< what follows its name there: usually ".npy"
 };
+
+/// `type` is how the file stores the entries, if that is not as they are read.
+Member matrix_member(std::string name, const Reader& matrix, std::string_view type = {});
 
 /// An open file or pipe of any format, which is recognised from its content.
 struct Input {
@@ -34,11 +39,15 @@ struct Input {
   /// The JSON text, if the file is a model.
   std::string model;
 
-  /// The matrix of that name in a container; absent if there is none. Throws an Error if the
-  /// array of that name is not a matrix.
-  Reader find(std::string_view member) const;
-  /// The matrix that the user means: the one called `preferred`, else the only one (where there
+  /// Null if there is none of that name.
+  const Member* member(std::string_view wanted) const;
+  /// The array of that name in a container; absent if there is none. Throws an Error if what has
+  /// that name is not numbers.
+  Reader find(std::string_view wanted) const;
+  /// The array that the user means: the one called `preferred`, else the only one (where there
   /// are several, scalars do not count). Otherwise throws an Error that lists the arrays.
+  Reader array(std::string_view preferred = {}) const;
+  /// The same among the arrays of at most two axes.
   Reader matrix(std::string_view preferred = {}) const;
   /// "A (250×500 float64), b (250×8 float32)".
   std::string contents() const;

@@ -1,5 +1,7 @@
 #include "io/json.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
 #include <limits>
@@ -103,6 +105,28 @@ bool has_format(const Json& json, const char* format) {
   return true;
 }
 
+/// Python writes Infinity and NaN as bare words, which JSON does not allow.
+std::string with_strict_numbers(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> words{
+      {{"Infinity", R"("inf")"}, {"-Infinity", R"("-inf")"}, {"NaN", "null"}}};
+  std::string strict;
+  for (bool quoted = false; !text.empty();) {
+    const auto opens = [&](const auto& word) { return !quoted && text.starts_with(word.first); };
+    const auto* word = std::ranges::find_if(words, opens);
+    const std::string_view taken =
+        word != words.end() ? word->first : text.substr(0, text[0] == '\\' ? 2 : 1);
+    quoted = quoted != (taken == "\"");
+    strict += word != words.end() ? word->second : taken;
+    text.remove_prefix(taken.size());
+  }
+  return strict;
+}
+
+/// A user's own notes are kept as a stage, with room left for those of the tools.
+std::vector<Record> notes(const std::string& text) {
+  return {{{"notes", text.substr(0, kLongestText / 4)}}};
+}
+
 Array to_parameter(const std::string& name, const Json& json) {
   const Json list = json.is_array() && !json.empty() ? json : Json::array({json});
   Array parameter(Layout{list.size(), 1});
@@ -143,12 +167,20 @@ std::string stages_to_json(const std::vector<Record>& stages) {
   return dump(meta, 2, /*ascii=*/true) + "\n";
 }
 
-std::vector<Record> stages_from_json(std::string_view text) {
-  const Json meta = parse(text);
-  // A user's own notes are kept, as a stage.
-  if (!has_format(meta, kBundleFormat)) return {{{"notes", dump(meta)}}};
+std::vector<Record> stages_from_json(const std::function<std::string()>& read) {
+  std::string text;
+  Json meta;
+  try {
+    text = read();
+    meta = parse(with_strict_numbers(text));
+  } catch (const Error& error) {
+    return notes(text.empty() ? std::format("unread: {}", error.what()) : text);
+  }
+  if (!has_format(meta, kBundleFormat)) return notes(dump(meta));
   std::vector<Record> stages;
-  for (const Json& stage : field(meta, "stages")) stages.push_back(to_record(stage));
+  for (const Json& stage : meta.value("stages", Json())) {
+    stages.push_back(stage.is_object() ? to_record(stage) : notes(dump(stage)).front());
+  }
   return stages;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,9 @@ std::string record_to_json(const Record& record);
 
 /// A bundle's meta.json, in ASCII.
 std::string stages_to_json(const std::vector<Record>& stages);
-std::vector<Record> stages_from_json(std::string_view text);
+/// Whatever `read` gives or throws, it keeps no data from being read: what is not a list of stages
+/// becomes one stage of notes. Only a bundle of a newer version is an Error.
+std::vector<Record> stages_from_json(const std::function<std::string()>& read);
 
 /// Whether JSON holds this parameter: a number or a list, in float64.
 bool fits_json(const Array& parameter);

@@ -5,19 +5,17 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <format>
 #include <limits>
+#include <ranges>
 
 #include "base/threads.hpp"
-#include "io/storage.hpp"
+#include "base/transpose.hpp"
+#include "io/entries/sparse.hpp"
 #include "io/stream/bytes.hpp"
 
 namespace stela {
 namespace {
-
-/// Transposing fewer columns at once would write only part of each cache line.
-constexpr size_t kLeastStrip = 16;
 
 /// Branch-free so that it vectorises: only an exponent of all ones carries into the sign bit.
 template <class T>
@@ -43,64 +41,47 @@ bool all_finite(const Array& array) {
   return array.visit([](auto reals) { return all_finite(reals); });
 }
 
+[[noreturn]] void throw_not_finite(size_t row, size_t col, bool nan) {
+  throw Error(std::format("row {}, column {} (counting from 1) is {}; every entry must be finite",
+                          row + 1, col + 1, nan ? "NaN" : "infinite"));
+}
+
 [[noreturn]] void throw_not_finite(const Array& columns, size_t first, bool transposed) {
   const auto [index, value] = columns.visit([](auto reals) {
     size_t i = 0;
     while (std::isfinite(reals.data[i])) ++i;
     return std::pair<size_t, double>(i, reals.data[i]);
   });
-  size_t row = index / columns.layout().group() % columns.rows();
-  size_t col = index / columns.layout().group() / columns.rows() + first;
-  if (transposed) std::swap(row, col);
-  throw Error(std::format("row {}, column {} (counting from 1) is {}; every entry must be finite",
-                          row + 1, col + 1, std::isnan(value) ? "NaN" : "infinite"));
+  const size_t row = index / columns.layout().group() % columns.rows();
+  const size_t col = index / columns.layout().group() / columns.rows() + first;
+  throw_not_finite(transposed ? col : row, transposed ? row : col, std::isnan(value));
 }
 
-/// Writes the transpose of `strip` into the rows of `into` from `top` on.
-template <size_t EntryBytes>
-void scatter_rows(const Array& strip, const Array& into, size_t top) {
-  const size_t length = strip.rows();
-  const size_t height = into.rows();
-  for (size_t first = 0; first < strip.cols(); first += kLeastStrip) {
-    const size_t count = std::min(kLeastStrip, strip.cols() - first);
-    const std::byte* from = strip.data() + first * length * EntryBytes;
-    std::byte* to = into.data() + (top + first) * EntryBytes;
-    for (size_t col = 0; col < length; ++col) {
-      // The processor does not foresee writes a whole column apart.
-      const std::byte* ahead = to + std::min(col + 8, length - 1) * height * EntryBytes;
-      for (size_t byte = 0; byte < count * EntryBytes; byte += kAlignment)
-        __builtin_prefetch(ahead + byte, 1);
-      for (size_t row = 0; row < count; ++row) {
-        std::memcpy(to + (col * height + row) * EntryBytes,
-                    from + (row * length + col) * EntryBytes, EntryBytes);
-      }
+void require_finite(const SparseMatrix& matrix) {
+  if (all_finite(Array::borrow({matrix.values.size(), 1}, matrix.values.data()))) return;
+  for_each_entry(matrix, [](size_t row, size_t col, std::complex<double> value) {
+    for (const double part : {value.real(), value.imag()}) {
+      if (!std::isfinite(part)) throw_not_finite(row, col, std::isnan(part));
     }
-  }
+  });
 }
 
-void scatter_rows(const Array& strip, const Array& into, size_t top) {
-  switch (reshaped(strip.layout(), 1, 1).bytes()) {
-    case 4:
-      return scatter_rows<4>(strip, into, top);
-    case 8:
-      return scatter_rows<8>(strip, into, top);
-    default:
-      return scatter_rows<16>(strip, into, top);
-  }
+bool same_but_for_ones(std::span<const size_t> one, std::span<const size_t> other) {
+  const auto long_axes = std::views::filter([](size_t length) { return length != 1; });
+  return std::ranges::equal(one | long_axes, other | long_axes);
 }
 
 /// Reads a range of a Storage in strips, checking each while it is in the cache.
 class RangeRead {
  public:
-  explicit RangeRead(Storage& storage) : storage_(storage), stored_(storage.arrangement().layout) {}
+  explicit RangeRead(Storage& storage) : storage_(storage), stored_(storage.stored()) {}
 
   bool finite() const { return finite_; }
 
   Array columns(size_t first, size_t count) {
     const bool concurrent = storage_.prepare(true);
-    const Array loaded = storage_.loaded();
-    Array result =
-        loaded ? loaded.columns(first, count) : Array(reshaped(stored_, stored_.rows, count));
+    const Array loaded = storage_.columns(first, count);
+    Array result = loaded ? loaded : Array(reshaped(stored_, stored_.rows, count));
     const size_t width = divide_up(storage_.strip_bytes(), stored_.column_bytes());
     for_each_strip(count, width, concurrent, [&](size_t left, size_t size) {
       const Array strip = result.columns(left, size);
@@ -114,7 +95,8 @@ class RangeRead {
     const bool concurrent = storage_.prepare(count == stored_.rows);
     Array result(reshaped(stored_, stored_.cols, count));
     const size_t run = reshaped(stored_, count, 1).bytes();
-    const size_t width = kLeastStrip * divide_up(storage_.strip_bytes(), kLeastStrip * run);
+    const size_t width =
+        kTransposedTogether * divide_up(storage_.strip_bytes(), kTransposedTogether * run);
     // A task takes several strips through one buffer, since fresh memory costs as much as a read.
     const size_t per_task = width * divide_up(stored_.cols, 4 * threads() * width);
     for_each_strip(stored_.cols, per_task, concurrent, [&](size_t start, size_t size) {
@@ -123,7 +105,7 @@ class RangeRead {
         const Array strip = buffer.columns(0, std::min(width, start + size - left));
         storage_.read(first, left, strip);
         if (!all_finite(strip)) finite_ = false;
-        scatter_rows(strip, result, left);
+        transpose_into(strip, result, left);
       }
     });
     return result;
@@ -144,26 +126,75 @@ class RangeRead {
 }  // namespace
 
 Reader::Reader(std::string name, std::shared_ptr<Storage> storage)
-    : name_(std::move(name)),
-      storage_(std::move(storage)),
-      layout_(storage_->arrangement().layout) {
-  if (storage_->arrangement().row_major) std::swap(layout_.rows, layout_.cols);
+    : name_(std::move(name)), storage_(std::move(storage)), layout_(storage_->stored()) {
+  if (storage_->row_major()) std::swap(layout_.rows, layout_.cols);
+  shape_ = {rows(), cols()};
 }
 
 Reader::Reader(std::string name, const Array& array)
-    : Reader(std::move(name), loaded_storage({array.layout()}, [array] { return array; })) {}
+    : Reader(std::move(name), loaded_storage(array.layout(), [array] { return array; })) {}
 
-bool Reader::one_dimensional() const { return storage_ && storage_->arrangement().one_dimensional; }
+Reader::Reader(std::string name, SparseMatrix matrix)
+    : Reader(std::move(name), std::make_shared<SparseStorage>(std::move(matrix))) {}
 
-bool Reader::contiguous() const {
-  return !storage_ || transposed_ == storage_->arrangement().row_major;
-}
+bool Reader::contiguous() const { return !storage_ || transposed_ == storage_->row_major(); }
 
 Reader Reader::transposed() const {
   Reader result = *this;
-  result.transposed_ = !transposed_;
   std::swap(result.layout_.rows, result.layout_.cols);
+  result.shape_ = {cols(), rows()};
+  if (!is_sparse()) {
+    result.transposed_ = !transposed_;
+    return result;
+  }
+  const auto load = [source = unchecked(), layout = result.layout_] {
+    return compress(layout, [&](const AddEntry& add) {
+      for_each_entry(*source.read_sparse(),
+                     [&](size_t i, size_t j, std::complex<double> value) { add(j, i, value); });
+    });
+  };
+  result.storage_ = std::make_shared<SparseStorage>(result.layout_, load);
   return result;
+}
+
+Reader Reader::shaped(Shape shape) const {
+  Reader result = *this;
+  result.shape_ = std::move(shape);
+  return result;
+}
+
+Reader Reader::stacked(size_t count) const {
+  const Layout layout = reshaped(layout_, rows() * count, cols() / count);
+  const auto stack = [source = *this, count](size_t first, size_t size) {
+    return reshaped(source.read(first * count, size * count), source.rows() * count, size);
+  };
+  return Reader(name_, derived_storage(layout, stack)).unchecked();
+}
+
+Reader Reader::flattened() const {
+  if (cols() == 1) return *this;
+  if (rows() * cols() == 0) return Reader(name_, Array(reshaped(layout_, 0, 1))).shaped(shape_);
+  return transposed().stacked(rows()).shaped(shape_);
+}
+
+Reader Reader::signals(const Shape& signal, bool batch_first) const {
+  if (rows() * cols() == 0) return {};
+  const auto is_signal = [&](std::span<const size_t> axes) {
+    return same_but_for_ones(axes, signal) || (axes.size() == 1 && axes[0] == entry_count(signal));
+  };
+  const auto batch = [&](const Reader& columns) {
+    Shape shape = signal;
+    shape.push_back(columns.cols());
+    return columns.shaped(std::move(shape));
+  };
+  if (shape_ != signal && shape_.size() > 1) {
+    if (!batch_first && is_signal(leading_axes(shape_))) return batch(*this);
+    if (batch_first && is_signal(std::span(shape_).subspan(1))) {
+      return batch(shape_.size() == 2 ? transposed() : transposed().stacked(rows() / shape_[0]));
+    }
+  }
+  const bool flat = same_but_for_ones(shape_, Shape{entry_count(signal)});
+  return flat || is_signal(shape_) ? flattened().shaped(signal) : Reader();
 }
 
 Reader Reader::unchecked() const {
@@ -182,6 +213,24 @@ Array Reader::read(size_t first, size_t count) const {
     if (checked_ && !range.finite()) throw_not_finite(result, first, transposed_);
     return result;
   });
+}
+
+void Reader::verify() const {
+  if (cols() > 0) unchecked().read(cols() - 1, 1);
+}
+
+bool Reader::is_sparse() const { return dynamic_cast<SparseStorage*>(storage_.get()) != nullptr; }
+
+std::shared_ptr<const SparseMatrix> Reader::read_sparse() const {
+  return naming(name_, [&] {
+    std::shared_ptr matrix = dynamic_cast<SparseStorage&>(*storage_).matrix();
+    if (checked_) require_finite(*matrix);
+    return matrix;
+  });
+}
+
+const OperatorSpec* Reader::spec() const {
+  return storage_ && !transposed_ ? storage_->spec() : nullptr;
 }
 
 size_t block_columns(const Layout& layout) {

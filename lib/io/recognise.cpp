@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/matlab/mat_frame.hpp"
+#include "io/matlab/mat.hpp"
 #include "io/numpy/npy_header.hpp"
 #include "io/strings.hpp"
 
@@ -22,6 +22,7 @@ constexpr std::array kForeign{
     Foreign{"\xd0\xcf\x11\xe0", "it is an Excel workbook; save the sheet as CSV"},
     Foreign{"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
     Foreign{"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},
+    Foreign{"\xff\xd8\xff", "it is a JPEG picture; save it as a greyscale PNG"},
     Foreign{"\x80", "it is a Python pickle, which is never opened; save it with numpy.save"},
 };
 
@@ -31,12 +32,13 @@ Format recognise(Bytes& bytes) {
   const std::string head = bytes.text(0, 128);
   if (head.starts_with(kNpyMagic)) return Format::npy;
   if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return Format::npz;
-  if (mat_version(head) != MatVersion::none) return Format::mat;
+  if (head.starts_with("\x89PNG")) return Format::png;
+  if (is_mat(head)) return Format::mat;
   for (const Foreign& foreign : kForeign) {
     if (head.starts_with(foreign.magic)) throw Error(std::string(foreign.advice));
   }
   if (std::any_of(head.begin(), head.end(), [](unsigned char c) { return c < '\t'; })) {
-    throw Error("it is not .npy, .npz, .mat, MatrixMarket or text, or it is cut short");
+    throw Error("it is not .npy, .npz, .mat, PNG, MatrixMarket or text, or it is cut short");
   }
   return Format::txt;
 }

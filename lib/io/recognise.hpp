@@ -9,7 +9,8 @@
 
 namespace stela {
 
-/// npy, npz, mat, or txt for any text, from the first bytes. Throws an Error for other binary data.
+/// npy, npz, mat, png, or txt for any text, from the first bytes. Throws an Error for other binary
+/// data.
 Format recognise(Bytes& bytes);
 
 /// All of a text file, without its byte-order mark.

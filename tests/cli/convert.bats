@@ -36,8 +36,8 @@ assert bundle["b"].tolist() == [[7], [8]] and bundle["x"].tolist() == [[0.5], [0
 }
 
 @test "convert says what the output cannot hold" {
-  py 'np.savez("data.npz", b=np.ones((2, 2)), cube=np.ones((2, 2, 2)))'
-  fails 0 "left out cube (2×2×2 float64)" stela convert data.npz -o data.mat
+  py 'np.savez("data.npz", b=np.ones((2, 2)), cube=np.ones((2, 2, 2, 2, 2)))'
+  fails 0 "left out cube (2×2×2×2×2 float64)" stela convert data.npz -o data.mat
 }
 
 @test "joined shards equal the unsharded result, in any order" {

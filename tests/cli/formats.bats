@@ -133,7 +133,7 @@ for path in paths:
         for name, array in (np.load if path.endswith(".npz") else scipy.io.loadmat)(path).items():
             if name.startswith("__"):
                 continue
-            if array.ndim <= 2 and array.dtype.kind in "iufc":
+            if array.ndim <= 4 and array.dtype.kind in "iufc":
                 same(path + ":" + name, array)
             else:
                 assert name + " is not a matrix" in convert(path + ":" + name).stderr.decode()
@@ -142,11 +142,11 @@ same(sys.argv[1] + "/data/formats/complex.mat", [[1, -1, 1+1j, 1-1j, -1+1j, -1-1
 }
 
 @test "what is not a matrix is refused by name" {
-  py 'np.save("objects.npy", np.array([{}, 1], object)); np.save("cube.npy", np.ones((2, 3, 4)))
+  py 'np.save("objects.npy", np.array([{}, 1], object)); np.save("five.npy", np.ones((2, 3, 4, 1, 2)))
 np.save("records.npy", np.zeros(2, [("a]", "f8")])); np.save("empty.npy", np.ones((3, 0)))
 np.savez("two.npz", P=np.ones((2, 3)), Q=np.ones(4, "i2"))'
   fails 1 "objects.npy is not a matrix of numbers: it is 2 pickled" stela convert objects.npy -o out.npy
-  fails 1 "2×3×4 float64" stela convert cube.npy -o out.npy
+  fails 1 "2×3×4×1×2 float64" stela convert five.npy -o out.npy
   fails 1 "structured" stela convert records.npy -o out.npy
   fails 1 "empty.npy is empty" stela convert empty.npy -o out.npy
   fails 1 "P (2×3 float64), Q (4 int16); pick one as two.npz:NAME" stela convert two.npz -o out.npy

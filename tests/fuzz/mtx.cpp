@@ -2,4 +2,4 @@
 
 #include "fuzz.hpp"
 
-void parse(std::string_view input) { read_both_ways({"input", stela::parse_matrix_market(input)}); }
+void parse(std::string_view input) { read_both_ways(stela::parse_matrix_market(input, "input")); }

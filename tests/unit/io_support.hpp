@@ -28,7 +28,7 @@ inline std::string bytes_of(const Array& array) {
   return {reinterpret_cast<const char*>(array.data()), array.layout().bytes()};
 }
 
-inline std::string contents_of(const std::string& path) { return open_bytes(path, {})->text(); }
+inline std::string contents_of(const std::string& path) { return open_bytes(path)->text(); }
 
 inline Input input_of(std::string_view text) { return open_input(borrow_bytes(text), "file"); }
 

@@ -31,11 +31,7 @@ Array any_matrix(const Layout& layout, std::uint64_t seed) {
 void write_in_two_parts(const Array& matrix, const std::string& path, bool transposed) {
   Output output(path);
   const auto writer = make_writer(output, output_format(path, "", Format::npy));
-  if (transposed) {
-    writer->begin_transposed("b", matrix.layout());
-  } else {
-    writer->begin("b", matrix.layout(), false);
-  }
+  writer->begin("b", matrix.layout(), {matrix.rows(), matrix.cols()}, transposed);
   const size_t half = matrix.cols() / 2;
   writer->append(matrix.columns(0, half));
   writer->append(matrix.columns(half, matrix.cols() - half));
@@ -51,6 +47,7 @@ TEST_CASE("files: any matrix reads back bit for bit from every format") {
     const Array matrix =
         any_matrix({*size, *size, complex, single ? Precision::f32 : Precision::f64}, seed);
     for (const std::string& format : matrix_format_names()) {
+      if (format == "png") continue;  // which rounds
       const std::string path = folder / ("b." + format);
       write_in_two_parts(matrix, path, transposed);
       const Input input = open_input(path);

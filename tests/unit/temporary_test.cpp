@@ -25,6 +25,7 @@ TEST_CASE("a temporary name is removed by a fatal signal") {
   const pid_t child = fork();
   if (child == 0) {
     std::signal(SIGHUP, SIG_DFL);
+    remove_temporaries_on_signals();
     const TemporaryName name(folder.path());
     if (name.create(0600)) std::raise(SIGHUP);
     _exit(0);

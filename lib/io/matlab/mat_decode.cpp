@@ -1,9 +1,9 @@
 #include "io/matlab/mat_decode.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "base/error.hpp"
+#include "io/entries/sparse.hpp"
 
 namespace stela {
 namespace {
@@ -52,54 +52,52 @@ matio_classes numeric_class(std::string_view name) {
   return MAT_C_EMPTY;
 }
 
-void decode_parts(const Element& element, const mat_complex_split_t& parts, const Array& into) {
-  const size_t count = into.rows() * into.cols();
-  const auto raw = [&](void* part) {
-    return std::span(static_cast<std::byte*>(part), count * element.size);
+Array join_parts(const Array& real, const Array& imaginary) {
+  Array whole(Layout{real.rows(), real.cols(), true, real.precision()});
+  whole.visit([&]<class T>(View<T> pairs) {
+    for (size_t i = 0; i < real.rows() * real.cols(); ++i) {
+      pairs.data[2 * i] = real.reals<T>().data[i];
+      pairs.data[2 * i + 1] = imaginary.reals<T>().data[i];
+    }
+  });
+  return whole;
+}
+
+Array decode_data(const Element& element, bool complex, void* data, size_t rows, size_t cols) {
+  if (!element.supported() || data == nullptr) throw Error("its numbers cannot be read");
+  const auto decode = [&](void* part) {
+    Array numbers(element.layout(rows, cols));
+    element.decode({static_cast<std::byte*>(part), rows * cols * element.size}, numbers);
+    return numbers;
   };
-  if (!into.complex()) return element.decode(raw(parts.Re), into);
-  const Array both(element.layout(count, 2));
-  element.decode(raw(parts.Re), both.columns(0, 1));
-  element.decode(raw(parts.Im), both.columns(1, 1));
-  std::copy_n(both.transposed().data(), into.layout().bytes(), into.data());
+  if (!complex) return decode(data);
+  const auto& parts = *static_cast<mat_complex_split_t*>(data);
+  return join_parts(decode(parts.Re), decode(parts.Im));
 }
 
 Array decode_data(const matvar_t& variable, void* data, size_t rows, size_t cols) {
-  const Element element = element_by(&NumericClass::type, variable.data_type);
-  if (!element.supported() || data == nullptr) throw Error("its numbers cannot be read");
-  Layout layout = element.layout(rows, cols);
-  layout.complex = variable.isComplex != 0;
-  Array result(layout);
-  decode_parts(element,
-               layout.complex ? *static_cast<mat_complex_split_t*>(data)
-                              : mat_complex_split_t{data, nullptr},
-               result);
-  return result;
+  return decode_data(element_by(&NumericClass::type, variable.data_type), variable.isComplex != 0,
+                     data, rows, cols);
 }
 
-Array densify(const matvar_t& variable, const Layout& layout) {
+SparseMatrix decode_sparse(const matvar_t& variable, const Layout& layout) {
   const auto& sparse = *static_cast<const mat_sparse_t*>(variable.data);
   const auto require = [](bool sound) {
     if (!sound) throw Error("the sparse matrix is damaged");
   };
   require(sparse.njc == layout.cols + 1);
-  Array dense = Array::zeros(layout);
   const size_t count = sparse.jc[layout.cols];
-  if (count == 0) return dense;
   require(count <= sparse.nir && count <= sparse.ndata);
   const Array values =
-      decode_data(variable, sparse.data, 1, count).as(Precision::f64, layout.complex);
-  for (size_t col = 0; col < layout.cols; ++col) {
-    require(sparse.jc[col] <= sparse.jc[col + 1] && sparse.jc[col + 1] <= count);
-    for (size_t k = sparse.jc[col]; k < sparse.jc[col + 1]; ++k) {
-      require(sparse.ir[k] < layout.rows);
-      for (size_t part = 0; part < layout.group(); ++part) {
-        dense.reals<double>()(sparse.ir[k] * layout.group() + part, col) +=
-            values.reals<double>()(part, k);
-      }
+      count == 0 ? Array()
+                 : decode_data(variable, sparse.data, count, 1).as(Precision::f64, layout.complex);
+  return compress(layout, [&](const AddEntry& add) {
+    for (size_t col = 0; col < layout.cols; ++col) {
+      require(sparse.jc[col] <= sparse.jc[col + 1] && sparse.jc[col + 1] <= count);
+      for (size_t k = sparse.jc[col]; k < sparse.jc[col + 1]; ++k)
+        add(sparse.ir[k], col, entry_at(values, k));
     }
-  }
-  return dense;
+  });
 }
 
 }  // namespace stela

@@ -4,7 +4,8 @@
 
 #include <string_view>
 
-#include "io/element.hpp"
+#include "base/sparse_matrix.hpp"
+#include "io/entries/element.hpp"
 
 // From what matio has read to an Array.
 namespace stela {
@@ -14,11 +15,12 @@ Element element_of(matio_classes matlab_class);
 /// The class that MATLAB calls `name`; MAT_C_EMPTY if that is not numeric.
 matio_classes numeric_class(std::string_view name);
 
-/// Fills `into` from separate real and imaginary parts.
-void decode_parts(const Element& element, const mat_complex_split_t& parts, const Array& into);
-/// `data` is numbers of the variable's type, or their mat_complex_split_t.
+/// The complex matrix with these parts.
+Array join_parts(const Array& real, const Array& imaginary);
+/// `data` is numbers of that type, or their mat_complex_split_t if `complex`.
+Array decode_data(const Element& element, bool complex, void* data, size_t rows, size_t cols);
+/// The same for numbers of the variable's type.
 Array decode_data(const matvar_t& variable, void* data, size_t rows, size_t cols);
-/// From a sparse variable, which is compressed by column.
-Array densify(const matvar_t& variable, const Layout& layout);
+SparseMatrix decode_sparse(const matvar_t& variable, const Layout& layout);
 
 }  // namespace stela

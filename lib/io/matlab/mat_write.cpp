@@ -1,12 +1,13 @@
 #include <sys/mman.h>
 
-#include <array>
 #include <format>
 
+#include "base/transpose.hpp"
+#include "io/bundle/parts.hpp"
 #include "io/json.hpp"
 #include "io/matlab/mat.hpp"
+#include "io/matlab/mat_decode.hpp"
 #include "io/matlab/matio_call.hpp"
-#include "io/storage.hpp"
 #include "io/strings.hpp"
 
 namespace stela {
@@ -14,11 +15,31 @@ namespace {
 
 constexpr size_t kLargestVariable = (size_t{1} << 31) - 1024;
 
+/// Entries as matio takes them: the real parts of complex ones apart from the imaginary parts.
+class SplitParts {
+ public:
+  explicit SplitParts(const Array& entries) : complex_(entries.complex()), entries_(entries) {
+    if (!complex_) return;
+    const Layout pairs{2, entries.rows() * entries.cols(), false, entries.precision()};
+    entries_ = Array::borrow(pairs, entries.data()).transposed();
+    parts_ = {entries_.data(), entries_.columns(1, 1).data()};
+  }
+
+  void* data() { return complex_ ? static_cast<void*>(&parts_) : entries_.data(); }
+  int flags() const { return complex_ ? MAT_F_COMPLEX : 0; }
+
+ private:
+  bool complex_;
+  Array entries_;
+  mat_complex_split_t parts_{};
+};
+
 /// matio needs a file that it can name and seek in, and overlooks a full disk. So it writes to a
 /// file in memory, which is then copied to the output.
 class MatWriter : public WholeWriter {
  public:
-  explicit MatWriter(Output& output) : output_(output), memory_(memfd_create("mat", MFD_CLOEXEC)) {
+  explicit MatWriter(Output& output)
+      : WholeWriter(output, Format::mat), memory_(memfd_create("mat", MFD_CLOEXEC)) {
     const MatioCall call;
     file_.reset(Mat_CreateVer(memory_.path().c_str(), "MATLAB 5.0 MAT-file, written by stela",
                               MAT_FT_MAT5));
@@ -29,57 +50,84 @@ class MatWriter : public WholeWriter {
     return is_identifier(member.name) && Writer::pass_on(member);
   }
 
-  void finish(const std::vector<Record>& stages) override {
-    require_complete();
-    if (!stages.empty()) {
-      std::string json = stages_to_json(stages);
-      put_variable(kMatMeta, MAT_C_CHAR, MAT_T_UTF8, {1, json.size()}, json.data(), 0);
+  void write_raw(const std::string& name, const RawArray& array, const void* entries) override {
+    announce(name);
+    void* data = const_cast<void*>(entries);
+    if (array.element.kind == 'S') {
+      return put_variable(name, MAT_C_CHAR, MAT_T_UTF8, {1, array.element.size}, data, 0);
     }
-    file_.reset();
-    open_bytes(memory_.path(), {})
-        ->for_each_block([&](auto block) { output_.write(block); }, output_.name());
-    output_.commit();
+    const Array numbers = decode_data(array.element, false, data, entry_count(array.shape), 1);
+    const Array ordered = array.fortran_order ? numbers : to_fortran_order(numbers, array.shape);
+    if (array.element.kind != 'b') return put_whole(name, ordered, array.shape);
+    const std::span<double> values = ordered.reals<double>().column(0);
+    std::vector<std::uint8_t> flags(values.begin(), values.end());
+    put_variable(name, MAT_C_UINT8, MAT_T_UINT8, array.shape, flags.data(), MAT_F_LOGICAL);
   }
 
  private:
-  void start(const std::string& name, const Arrangement& stored) override {
-    const Layout& layout = stored.layout;
+  void check_variable(const std::string& name, const Shape& shape, size_t bytes) const {
     if (!is_identifier(name)) {
-      throw Error(std::format("{}: {} is not a valid MATLAB name", output_.name(), excerpt(name)));
+      throw Error(std::format("{}: {} is not a valid MATLAB name", output().name(), excerpt(name)));
     }
-    if (layout.bytes() > kLargestVariable) {
+    if (bytes > kLargestVariable) {
       throw Error(std::format("{}: {} ({}) is over the 2 GiB that a .mat variable holds; use .npz",
-                              output_.name(), name, layout.shape()));
+                              output().name(), name, shape_text(shape)));
     }
-    require_memory(static_cast<double>((1 + layout.group()) * layout.bytes()), output_.name());
-    WholeWriter::start(name, stored);
   }
 
-  void put_whole(const std::string& name, const Array& matrix) override {
+  void start(const std::string& name, const RawArray& array) override {
+    check_variable(name, array.shape, array.bytes());
+    const size_t copies = array.element.kind == 'c' ? 3 : 2;
+    require_memory(static_cast<double>(copies * array.bytes()), output().name());
+    WholeWriter::start(name, array);
+  }
+
+  void put_whole(const std::string& name, const Array& matrix, const Shape& shape) override {
     const bool single = matrix.precision() == Precision::f32;
-    const auto put_data = [&](void* data, int flags) {
-      put_variable(name.c_str(), single ? MAT_C_SINGLE : MAT_C_DOUBLE,
-                   single ? MAT_T_SINGLE : MAT_T_DOUBLE, {matrix.rows(), matrix.cols()}, data,
-                   flags);
-    };
-    if (!matrix.complex()) return put_data(matrix.data(), 0);
-    const Layout pairs{2, matrix.rows() * matrix.cols(), false, matrix.precision()};
-    const Array split = Array::borrow(pairs, matrix.data()).transposed();
-    mat_complex_split_t parts{split.data(), split.columns(1, 1).data()};
-    put_data(&parts, MAT_F_COMPLEX);
+    SplitParts parts(matrix);
+    put_variable(name, single ? MAT_C_SINGLE : MAT_C_DOUBLE, single ? MAT_T_SINGLE : MAT_T_DOUBLE,
+                 shape, parts.data(), parts.flags());
   }
 
-  void put_variable(const char* name, matio_classes matlab_class, matio_types type,
-                    std::array<size_t, 2> shape, void* data, int flags) {
+  bool put_sparse(const std::string& name, const SparseMatrix& matrix) override {
+    const Shape shape{matrix.layout.rows, matrix.layout.cols};
+    announce(name);
+    check_variable(name, shape,
+                   4 * (matrix.nonzeros() + matrix.starts.size()) + 8 * matrix.values.size());
+    SplitParts parts(
+        Array::borrow({matrix.nonzeros(), 1, matrix.layout.complex}, matrix.values.data()));
+    std::vector<mat_uint32_t> starts(matrix.starts.begin(), matrix.starts.end());
+    const auto count = static_cast<mat_uint32_t>(matrix.nonzeros());
+    mat_sparse_t sparse{.nzmax = std::max(count, 1U),  // MATLAB refuses 0
+                        .ir = const_cast<mat_uint32_t*>(matrix.rows.data()),
+                        .nir = count,
+                        .jc = starts.data(),
+                        .njc = static_cast<mat_uint32_t>(starts.size()),
+                        .ndata = count,
+                        .data = parts.data()};
+    put_variable(name, MAT_C_SPARSE, MAT_T_DOUBLE, shape, &sparse, parts.flags());
+    return true;
+  }
+
+  void end(const std::vector<Record>& stages) override {
+    if (!stages.empty()) write_label(*this, kMatMeta, stages_to_json(stages));
+    file_.reset();
+    open_bytes(memory_.path())
+        ->for_each_block([&](auto block) { output().write(block); }, output().name());
+  }
+
+  void put_variable(const std::string& name, matio_classes matlab_class, matio_types type,
+                    Shape shape, void* data, int flags) {
+    shape.resize(std::max(shape.size(), 2UZ), 1);
     const MatioCall call;
-    const MatVariable variable(Mat_VarCreate(name, matlab_class, type, 2, shape.data(), data,
+    const MatVariable variable(Mat_VarCreate(name.c_str(), matlab_class, type,
+                                             static_cast<int>(shape.size()), shape.data(), data,
                                              flags | MAT_F_DONT_COPY_DATA));
-    naming(output_.name(), [&] {
+    naming(output().name(), [&] {
       call.check(variable && Mat_VarWrite(file_.get(), variable.get(), MAT_COMPRESSION_NONE) == 0);
     });
   }
 
-  Output& output_;
   Descriptor memory_;
   MatFile file_;
 };

@@ -11,7 +11,9 @@ namespace {
 std::recursive_mutex matio_mutex;
 std::string first_complaint;
 
-void note_complaint(int level, char* message) {
+/// Its message is a `char*` in some releases of matio, and const in others.
+template <class Message>
+void note_complaint(int level, Message message) {
   if (level <= MATIO_LOG_LEVEL_CRITICAL && first_complaint.empty()) {
     first_complaint = printable(trimmed(message));
   }

@@ -124,18 +124,16 @@ NpyHeader read_npy_header(Bytes& bytes) {
   return header;
 }
 
-std::string make_npy_header(const Arrangement& stored) {
-  Layout layout = stored.layout;
-  if (stored.row_major) std::swap(layout.rows, layout.cols);
-  const bool flat = stored.one_dimensional && layout.cols == 1;
+std::string make_npy_header(const RawArray& array) {
+  std::string shape = std::format("{:n}", array.shape);
+  if (array.shape.size() == 1) shape += ',';
   std::string literal = std::format(
-      "{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({},{}), }}",
-      std::endian::native == std::endian::little ? '<' : '>', layout.complex ? 'c' : 'f',
-      layout.group() * (layout.precision == Precision::f32 ? 4 : 8),
-      flat || stored.row_major ? "False" : "True", layout.rows,
-      flat ? "" : std::format(" {}", layout.cols));
-  // NumPy pads so that the entries start at a multiple of 64 bytes; two sizes always fit in 128.
-  constexpr size_t length = 128 - 10;
+      "{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}), }}",
+      std::endian::native == std::endian::little ? '<' : '>', array.element.kind,
+      array.element.size, array.fortran_order && array.shape.size() > 1 ? "True" : "False", shape);
+  // NumPy pads so that the entries start at a multiple of 64 bytes. The length fits in one byte.
+  constexpr size_t preamble = 10;
+  const size_t length = 64 * divide_up(preamble + literal.size() + 1, 64) - preamble;
   literal.resize(length - 1, ' ');
   return std::format("{}\x01{}{}{}{}\n", kNpyMagic, '\0', static_cast<char>(length), '\0', literal);
 }

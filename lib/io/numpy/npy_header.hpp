@@ -2,9 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "io/storage.hpp"
+#include "io/entries/raw.hpp"
 #include "io/stream/bytes.hpp"
 
 namespace stela {
@@ -15,12 +14,12 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 struct NpyHeader {
   std::string descr;  ///< such as "<f8"; empty for a structured type
   bool fortran_order = false;
-  std::vector<size_t> shape;
+  Shape shape;
   size_t data_offset = 0;
 };
 
 NpyHeader read_npy_header(Bytes& bytes);
 
-std::string make_npy_header(const Arrangement& stored);
+std::string make_npy_header(const RawArray& array);
 
 }  // namespace stela

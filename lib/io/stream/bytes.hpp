@@ -34,6 +34,9 @@ class Bytes {
   /// A path that opens these bytes; empty if there is none.
   virtual std::string path() const { return {}; }
 
+ protected:
+  void grow(size_t count) { size_ += count; }
+
  private:
   virtual void fetch(size_t offset, std::span<std::byte> into) = 0;
 
@@ -42,23 +45,20 @@ class Bytes {
 
 /// Bytes that the caller keeps alive.
 std::shared_ptr<Bytes> borrow_bytes(std::string_view bytes);
-/// A copy in memory.
-std::shared_ptr<Bytes> load_bytes(Bytes& bytes);
 
-/// Opens "-" or a path. A pipe is read to its end: into memory, or into a temporary file if it is
-/// long and `spill` says so of its first bytes.
-std::shared_ptr<Bytes> open_bytes(const std::string& path,
-                                  const std::function<bool(Bytes&)>& spill);
+/// Opens "-" or a path. A pipe is read to its end, into a Spool.
+std::shared_ptr<Bytes> open_bytes(const std::string& path);
 
 /// How messages name "-" or a path.
 std::string display_name(const std::string& path);
 
-/// Runs `action`, putting `name` before the message of any Error.
+/// Runs `action`, putting `name` before the message of any Error that does not start with it.
 template <class Action>
 decltype(auto) naming(const std::string& name, Action&& action) {
   try {
     return action();
   } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(name + ": ")) throw;
     throw Error(name + ": " + error.what());
   }
 }

@@ -23,6 +23,10 @@ class Descriptor {
   int number() const { return number_; }
   /// A path that opens this file even if it has no name.
   std::string path() const;
+  /// Fills `into`, or throws an Error.
+  void read_at(size_t offset, std::span<std::byte> into) const;
+  /// Reads what has arrived and returns how much that was: 0 at the end.
+  size_t read_some(std::span<std::byte> into) const;
   /// Writes everything, or throws an Error that names the file as `name`.
   void write(std::span<const std::byte> bytes, std::string_view name) const;
   /// If this is a pipe, enlarges its buffer, so that its two ends wait for each other less often.

@@ -43,6 +43,10 @@ bool is_input(const struct stat& output, const std::string& argument) {
   return failed == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }
 
+void sync(const Descriptor& file, std::string_view name) {
+  if (fdatasync(file.number()) != 0 && errno != EINVAL) throw_system_error("write", name);
+}
+
 }  // namespace
 
 Output::Output(const std::string& path, const std::vector<std::string>& inputs) {
@@ -70,17 +74,22 @@ Output::Output(const std::string& path, const std::vector<std::string>& inputs) 
   }
   target_ = target;
   if (exists && access(target_.c_str(), W_OK) != 0) throw_system_error("write", name_);
-  open_temporary();
+  replacing_ = exists;
+  // A container may mount a file in a folder that cannot be written.
+  beside_ = open_temporary(folder_of(target_));
+  const bool closed_folder = !beside_ && exists && (errno == EACCES || errno == EROFS);
+  if (!beside_ && !(closed_folder && open_temporary(scratch_folder())))
+    throw_system_error("write", name_);
   if (exists) fchmod(file_.number(), status.st_mode & 0777);
 }
 
-void Output::open_temporary() {
-  const std::string folder = folder_of(target_);
-  file_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-  if (file_ && access(file_.path().c_str(), F_OK) == 0) return;
+bool Output::open_temporary(const std::string& folder) {
+  temporary_.reset();
+  file_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
+  if (file_ && access(file_.path().c_str(), F_OK) == 0) return true;
   // NFS and some other file systems have no nameless files.
   file_ = temporary_.emplace(folder).create(0666);
-  if (!file_) throw_system_error("write", name_);
+  return static_cast<bool>(file_);
 }
 
 bool Output::is_terminal() const { return isatty(file_.number()) != 0; }
@@ -104,26 +113,59 @@ void Output::reserve(size_t bytes) {
             static_cast<off_t>(bytes));
 }
 
-void Output::write(std::span<const std::byte> bytes) { file_.write(bytes, name_); }
+void Output::write(std::span<const std::byte> bytes) {
+  if (!replacing_) return file_.write(bytes, name_);
+  // The disk works while we do, so that commit() has little left to wait for.
+  constexpr size_t stretch = 4 << 20;
+  for (size_t done = 0; done < bytes.size(); done += stretch) {
+    const std::span part = bytes.subspan(done, std::min(stretch, bytes.size() - done));
+    file_.write(part, name_);
+    written_ += part.size();
+    if (written_ - flushed_ < stretch) continue;
+    const size_t end = written_ / stretch * stretch;  // a page that is half full is written again
+    sync_file_range(file_.number(), static_cast<off_t>(flushed_),
+                    static_cast<off_t>(end - flushed_), SYNC_FILE_RANGE_WRITE);
+    flushed_ = end;
+  }
+}
 
-void Output::link_temporary() {
-  const std::string& path = temporary_.emplace(folder_of(target_)).path();
-  if (linkat(AT_FDCWD, file_.path().c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+bool Output::rename_over_target() {
+  if (!temporary_) {
+    const std::string& path = temporary_.emplace(folder_of(target_)).path();
+    if (linkat(AT_FDCWD, file_.path().c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      throw_system_error("write", name_);
+    }
+  }
+  if (std::rename(temporary_->path().c_str(), target_.c_str()) == 0) return true;
+  if (errno != EBUSY) throw_system_error("write", name_);
+  return false;
+}
+
+void Output::copy_over_target() const {
+  const Descriptor target(open(target_.c_str(), O_WRONLY | O_CLOEXEC));
+  const auto size = static_cast<off_t>(written_);
+  if (!target || (size > 0 && fallocate(target.number(), FALLOC_FL_KEEP_SIZE, 0, size) != 0 &&
+                  errno != EOPNOTSUPP)) {
     throw_system_error("write", name_);
   }
+  std::vector<std::byte> buffer(1 << 20);
+  for (size_t done = 0; done < written_; done += buffer.size()) {
+    const std::span block(buffer.data(), std::min(buffer.size(), written_ - done));
+    file_.read_at(done, block);
+    target.write(block, name_);
+  }
+  if (ftruncate(target.number(), size) != 0) throw_system_error("write", name_);
+  sync(target, name_);
 }
 
 void Output::commit() {
   if (!file_) return;
+  // Else a power cut just after the rename could leave neither the older file nor this one.
+  if (replacing_) sync(file_, name_);
   // A network file system reports a full disk only when a descriptor is closed.
   if (close(dup(file_.number())) != 0) throw_system_error("write", name_);
-  if (!target_.empty()) {
-    if (!temporary_) link_temporary();
-    if (temporary_ && std::rename(temporary_->path().c_str(), target_.c_str()) != 0) {
-      throw_system_error("write", name_);
-    }
-    temporary_.reset();
-  }
+  if (!target_.empty() && !(beside_ && rename_over_target())) copy_over_target();
+  temporary_.reset();
   file_ = Descriptor();
 }
 

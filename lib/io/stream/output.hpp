@@ -12,7 +12,8 @@
 namespace stela {
 
 /// A file that appears whole or not at all. Until commit() an older file stays as it was, and the
-/// new one has no name. Standard output, devices and FIFOs are written directly.
+/// new one has no name. An older file that is a mount point can only be overwritten, which commit()
+/// does once it has the room. Standard output, devices and FIFOs are written directly.
 class Output {
  public:
   /// `path` is "-" or empty for standard output. Throws an Error if it cannot be written, or is one
@@ -33,13 +34,19 @@ class Output {
   void commit();
 
  private:
-  void open_temporary();
-  void link_temporary();
+  bool open_temporary(const std::string& folder);
+  /// False if the target cannot be renamed over.
+  bool rename_over_target();
+  void copy_over_target() const;
 
   std::string name_;
   std::string target_;  ///< where commit() puts the file; empty when writing directly
   std::optional<TemporaryName> temporary_;  ///< its name meanwhile, if it needs one
   Descriptor file_;
+  bool replacing_ = false;  ///< whether the target exists
+  bool beside_ = true;      ///< whether file_ is in the target's folder
+  size_t written_ = 0;
+  size_t flushed_ = 0;  ///< how much of that is on its way to the disk
 };
 
 }  // namespace stela

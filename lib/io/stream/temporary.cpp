@@ -10,6 +10,8 @@
 #include <format>
 #include <random>
 
+#include "base/error.hpp"
+
 namespace stela {
 namespace {
 
@@ -30,8 +32,9 @@ void remove_names_and_die(int number) {
   std::raise(number);
 }
 
-/// Leaves alone the signals that the program handles or ignores.
-void catch_fatal_signals() {
+}  // namespace
+
+void remove_temporaries_on_signals() {
   for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ}) {
     struct sigaction current{};
     if (sigaction(number, nullptr, &current) == 0 && current.sa_handler == SIG_DFL) {
@@ -40,12 +43,9 @@ void catch_fatal_signals() {
   }
 }
 
-}  // namespace
-
 TemporaryName::TemporaryName(const std::string& folder) {
   std::random_device entropy;
   path_ = std::format("{}/.stela-{:08x}{:08x}", folder, entropy(), entropy());
-  catch_fatal_signals();
   replace_live_name(nullptr, path_.c_str());
 }
 
@@ -60,11 +60,19 @@ Descriptor TemporaryName::create(unsigned mode) const {
 
 Descriptor TemporaryName::create_private() const {
   Descriptor file = create(0600);
-  if (!file) throw_system_error("create the temporary file", path_);
+  if (!file) throw_system_error("create a file in TMPDIR,", scratch_folder());
   return file;
 }
 
-std::string TemporaryName::scratch_folder() {
+void write_scratch(const Descriptor& file, std::span<const std::byte> bytes) {
+  try {
+    file.write(bytes, "a temporary file in " + scratch_folder());
+  } catch (const Error& error) {
+    throw Error(std::format("{}; set TMPDIR to a folder with more room", error.what()));
+  }
+}
+
+std::string scratch_folder() {
   const char* folder = std::getenv("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";
 }

@@ -6,8 +6,17 @@
 
 namespace stela {
 
-/// A fresh hidden file name. Whatever has that name is removed by the destructor, or by a signal
-/// that ends the process.
+/// TMPDIR, or /tmp.
+std::string scratch_folder();
+
+/// Writes to a file there. If that fails, the Error names the folder and the way out.
+void write_scratch(const Descriptor& file, std::span<const std::byte> bytes);
+
+/// Makes the signals that end a program remove its TemporaryNames first. It leaves alone those that
+/// are handled or ignored. For a main(): the library never calls it.
+void remove_temporaries_on_signals();
+
+/// A fresh hidden file name. Whatever has that name is removed by the destructor.
 class TemporaryName {
  public:
   /// In `folder`; by default in TMPDIR.
@@ -23,8 +32,6 @@ class TemporaryName {
   Descriptor create_private() const;
 
  private:
-  static std::string scratch_folder();
-
   std::string path_;
 };
 

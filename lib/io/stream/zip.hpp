@@ -35,7 +35,7 @@ class ZipWriter {
   void begin(const std::string& name, size_t size);
   void write(std::span<const std::byte> bytes);
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
-  /// Ends the archive and commits the output.
+  /// Ends the archive. The caller commits the output.
   void finish();
 
  private:

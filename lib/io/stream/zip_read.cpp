@@ -6,9 +6,11 @@
 #include <cstdio>
 #include <cstring>
 #include <format>
+#include <mutex>
 #include <optional>
 
 #include "base/memory.hpp"
+#include "io/stream/spool.hpp"
 #include "io/stream/zip.hpp"
 #include "io/strings.hpp"
 
@@ -115,30 +117,62 @@ class Cursor {
   size_t size_ = 0;
 };
 
+/// An open archive. It keeps the cursors that have finished an entry, so that reading its entries
+/// in turn is one pass.
+class Archive {
+ public:
+  explicit Archive(std::shared_ptr<Bytes> bytes) : bytes_(std::move(bytes)) {}
+
+  Bytes& bytes() const { return *bytes_; }
+
+  /// At the start of the entry with that number, from 1.
+  std::unique_ptr<Cursor> cursor_at(size_t ordinal) {
+    std::unique_ptr<Cursor> cursor = take_idle(ordinal);
+    if (!cursor) cursor = std::make_unique<Cursor>(bytes_);
+    while (cursor->entries_seen() < ordinal) {
+      if (cursor->next() == nullptr) throw Error("the file changed while it was being read");
+    }
+    return cursor;
+  }
+
+  void keep(std::unique_ptr<Cursor> cursor) {
+    const std::lock_guard lock(mutex_);
+    if (!idle_ || idle_->entries_seen() < cursor->entries_seen()) idle_ = std::move(cursor);
+  }
+
+ private:
+  std::unique_ptr<Cursor> take_idle(size_t ordinal) {
+    const std::lock_guard lock(mutex_);
+    return idle_ && idle_->entries_seen() < ordinal ? std::move(idle_) : nullptr;
+  }
+
+  std::shared_ptr<Bytes> bytes_;
+  std::mutex mutex_;
+  std::unique_ptr<Cursor> idle_;
+};
+
 class EntryBytes : public Bytes {
  public:
   /// The entry that `listing` has just reached.
-  EntryBytes(std::shared_ptr<Bytes> zip, Cursor& listing, size_t size)
+  EntryBytes(std::shared_ptr<Archive> zip, Cursor& listing, size_t size)
       : Bytes(size),
         zip_(std::move(zip)),
         ordinal_(listing.entries_seen()),
         stored_at_(listing.stored_at()),
         head_(std::min(size, kHead)) {
-    if (stored_at_ && size > zip_->size()) throw Error("an entry is larger than its archive");
+    if (stored_at_ && size > zip_->bytes().size())
+      throw Error("an entry is larger than its archive");
     listing.read(head_);
   }
 
-  bool sequential() const override { return !random_; }
+  bool sequential() const override { return !verified_ && !unpacked_ && size() > kHead; }
 
   void allow_random_access() override {
-    if (random_) return;
-    if (stored_at_) {
-      std::byte last{};
-      read(size() - 1, {&last, 1});  // verifies the checksum
-      random_ = zip_;
-    } else {
-      random_ = load_bytes(*this);
-    }
+    if (!sequential()) return;
+    if (std::byte last{}; stored_at_) return read(size() - 1, {&last, 1});
+    auto unpacked = std::make_unique<Spool>();
+    for_each_block([&](auto block) { unpacked->append(block); }, "unpacking it");
+    unpacked_ = std::move(unpacked);
   }
 
  private:
@@ -146,44 +180,44 @@ class EntryBytes : public Bytes {
   static constexpr size_t kHead = 4096;
 
   void fetch(size_t offset, std::span<std::byte> into) override {
-    if (random_) return random_->read(stored_at_.value_or(0) + offset, into);
+    if (stored_at_ && verified_) return zip_->bytes().read(*stored_at_ + offset, into);
+    if (unpacked_) return unpacked_->read(offset, into);
     if (offset + into.size() <= head_.size()) {
       std::copy_n(&head_[offset], into.size(), into.data());
       return;
     }
-    if (!cursor_ || cursor_->position() > offset) rewind();
+    if (!cursor_ || cursor_->position() > offset) {
+      // Refusing what could never be held stops a zip bomb from filling the disk instead.
+      if (!stored_at_) require_memory(static_cast<double>(size()), "once unpacked, it");
+      cursor_ = zip_->cursor_at(ordinal_);
+    }
     cursor_->skip_to(offset);
     cursor_->read(into);
-    if (cursor_->position() == size()) cursor_.reset();
+    if (cursor_->position() < size()) return;
+    zip_->keep(std::move(cursor_));
+    verified_ = stored_at_.has_value();
   }
 
-  void rewind() {
-    // Refusing what could never be held stops a zip bomb from filling the disk instead.
-    if (!stored_at_) require_memory(static_cast<double>(size()), "once unpacked, it");
-    cursor_ = std::make_unique<Cursor>(zip_);
-    while (cursor_->entries_seen() < ordinal_) {
-      if (cursor_->next() == nullptr) throw Error("the file changed while it was being read");
-    }
-  }
-
-  std::shared_ptr<Bytes> zip_;
+  std::shared_ptr<Archive> zip_;
   size_t ordinal_;
   std::optional<size_t> stored_at_;
   std::vector<std::byte> head_;
   std::unique_ptr<Cursor> cursor_;
-  std::shared_ptr<Bytes> random_;
+  bool verified_ = false;  ///< it is stored, and its checksum was right: it is now read in place
+  std::unique_ptr<Spool> unpacked_;
 };
 
 }  // namespace
 
 std::vector<ZipEntry> list_zip(const std::shared_ptr<Bytes>& zip) {
   std::vector<ZipEntry> entries;
+  const auto shared = std::make_shared<Archive>(zip);
   Cursor listing(zip);
   while (archive_entry* entry = listing.next()) {
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
     const auto size = static_cast<size_t>(archive_entry_size(entry));
     entries.push_back(
-        {archive_entry_pathname(entry), std::make_shared<EntryBytes>(zip, listing, size)});
+        {archive_entry_pathname(entry), std::make_shared<EntryBytes>(shared, listing, size)});
   }
   return entries;
 }

@@ -61,9 +61,6 @@ void ZipWriter::write(std::span<const std::byte> bytes) {
   }
 }
 
-void ZipWriter::finish() {
-  check(archive_write_close(archive_.get()) == ARCHIVE_OK);
-  output_.commit();
-}
+void ZipWriter::finish() { check(archive_write_close(archive_.get()) == ARCHIVE_OK); }
 
 }  // namespace stela

@@ -23,14 +23,6 @@ bool looks_like_formula(std::string_view text) {
          !parse_real(text);
 }
 
-std::string csv_text(std::string text) {
-  if (looks_like_formula(text)) text.insert(text.begin(), '\'');
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(text) == text) return text;
-  std::string quoted(2 * text.size() + 2, '\0');
-  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
-  return quoted;
-}
-
 std::string without_guard(const std::string& cell) {
   return cell.starts_with('\'') && looks_like_formula(cell) ? cell.substr(1) : cell;
 }
@@ -79,6 +71,15 @@ char find_separator(std::string_view text) {
 
 }  // namespace
 
+std::string csv_text(std::string text, bool quote) {
+  if (looks_like_formula(text)) text.insert(text.begin(), '\'');
+  if (!quote && text.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(text) == text)
+    return text;
+  std::string quoted(2 * text.size() + 2, '\0');
+  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
+  return quoted;
+}
+
 std::string csv_line(const std::vector<Value>& cells) {
   std::string line;
   for (const Value& cell : cells) {
@@ -115,7 +116,7 @@ std::vector<Record> parse_csv_table(std::string_view text) {
 }
 
 std::vector<Record> read_table(const std::string& path) {
-  const std::shared_ptr<Bytes> bytes = open_bytes(path, [](Bytes& /*head*/) { return false; });
+  const std::shared_ptr<Bytes> bytes = open_bytes(path);
   return naming(display_name(path), [&] {
     if (recognise(*bytes) != Format::txt) {
       throw Error("it is not a CSV table; `stela eval --format csv` makes one");

@@ -89,37 +89,50 @@ std::string_view content_of(std::string_view line, bool may_have_hash) {
   return line;
 }
 
-/// Stores the lines with content from `into` on, and returns their end.
-std::string_view* find_lines(std::string_view text, char ending, std::string_view* into) {
-  const bool has_hash = text.find('#') != npos;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find(ending, start), text.size());
-    const std::string_view line = content_of(text.substr(start, end - start), has_hash);
-    if (!line.empty()) *into++ = line;
-    start = end + 1;
-  }
-  return into;
-}
-
 }  // namespace
 
-Lines::Lines(std::string_view text) {
-  const char ending = line_ending(text);
-  std::vector<std::string_view> pieces;
-  std::vector<size_t> starts{0};
-  while (!text.empty()) {
-    const size_t end = std::min(text.find(ending, 1 << 18), text.size() - 1);
-    pieces.push_back(text.substr(0, end + 1));
-    starts.push_back(starts.back() + count_of(text.substr(0, end), ending) + 1);
-    text.remove_prefix(end + 1);
+LineCursor::LineCursor(std::string_view text) : rest_(text), ending_(line_ending(text)) {}
+
+std::string_view LineCursor::next() {
+  while (!rest_.empty()) {
+    const size_t end = std::min(rest_.find(ending_), rest_.size());
+    const std::string_view line = content_of(rest_.substr(0, end), may_have_hash_);
+    rest_.remove_prefix(std::min(end + 1, rest_.size()));
+    if (!line.empty()) return line;
   }
+  return {};
+}
+
+std::vector<LineCursor> LineCursor::pieces() const {
+  std::vector<LineCursor> all;
+  for (std::string_view text = rest_; !text.empty();) {
+    LineCursor& piece = all.emplace_back(*this);
+    piece.rest_ = text.substr(0, std::min(text.find(ending_, 1 << 18), text.size() - 1) + 1);
+    piece.may_have_hash_ = piece.rest_.contains('#');
+    text.remove_prefix(piece.rest_.size());
+  }
+  return all;
+}
+
+size_t LineCursor::most_lines() const {
+  return count_of(rest_, ending_) + (rest_.ends_with(ending_) ? 0 : 1);
+}
+
+Lines::Lines(std::string_view text) {
+  std::vector<LineCursor> pieces = LineCursor(text).pieces();
+  std::vector<size_t> starts{0};
+  for (const LineCursor& piece : pieces) starts.push_back(starts.back() + piece.most_lines());
   const size_t bytes = starts.back() * sizeof(std::string_view);
   require_memory(static_cast<double>(bytes), "the list of its lines");
   storage = allocate(bytes);
   auto* const first = reinterpret_cast<std::string_view*>(storage.get());
   std::vector<std::string_view*> ends(pieces.size());
-  parallel_for(pieces.size(),
-               [&](size_t i) { ends[i] = find_lines(pieces[i], ending, first + starts[i]); });
+  parallel_for(pieces.size(), [&](size_t i) {
+    LineCursor piece = pieces[i];
+    std::string_view* end = first + starts[i];
+    for (std::string_view line; !(line = piece.next()).empty();) *end++ = line;
+    ends[i] = end;
+  });
   std::string_view* last = first;
   for (size_t i = 0; i < pieces.size(); ++i) {
     last = last == first + starts[i] ? ends[i] : std::copy(first + starts[i], ends[i], last);
@@ -127,17 +140,18 @@ Lines::Lines(std::string_view text) {
   all = {first, last};
 }
 
-void split_cells(std::string_view line, char separator, Cells& cells) {
-  cells.clear();
-  while (true) {
-    while (!line.empty() && is_blank(line[0]) && (separator == ' ' || line[0] != separator)) {
-      line.remove_prefix(1);
-    }
-    const size_t length = cell_length(line, separator);
-    cells.push_back(unquoted(trimmed(line.substr(0, length))));
-    if (length == line.size()) break;
-    line.remove_prefix(length + 1);
+std::string_view take_cell(std::string_view& line, char separator) {
+  while (!line.empty() && is_blank(line[0]) && (separator == ' ' || line[0] != separator)) {
+    line.remove_prefix(1);
   }
+  const std::string_view cell = line.substr(0, cell_length(line, separator));
+  line.remove_prefix(std::min(cell.size() + 1, line.size()));
+  return unquoted(trimmed(cell));
+}
+
+void split_cells(std::string_view line, char separator, Cells& cells) {
+  cells.assign(1, take_cell(line, separator));
+  while (!line.empty()) cells.push_back(take_cell(line, separator));
   while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
 }
 

@@ -11,7 +11,25 @@ namespace stela {
 
 using Cells = std::vector<std::string_view>;
 
-/// The lines of a text that hold anything but separators and comments, without those comments.
+/// Takes the lines of a text that hold anything but separators and comments, without those.
+class LineCursor {
+ public:
+  explicit LineCursor(std::string_view text);
+
+  /// Empty at the end.
+  std::string_view next();
+  /// The rest in pieces of whole lines, for several threads.
+  std::vector<LineCursor> pieces() const;
+  /// No more lines than these remain.
+  size_t most_lines() const;
+
+ private:
+  std::string_view rest_;
+  char ending_;
+  bool may_have_hash_ = true;
+};
+
+/// All such lines.
 struct Lines {
   explicit Lines(std::string_view text);
 
@@ -19,8 +37,10 @@ struct Lines {
   std::span<std::string_view> all;
 };
 
-/// The cells of a line, without their quotes and surrounding blanks. A space as `separator` stands
-/// for any run of blanks. Empty cells at the end are dropped.
+/// Removes the first cell from `line`, and returns it without its quotes and surrounding blanks. A
+/// space as `separator` stands for any run of blanks.
+std::string_view take_cell(std::string_view& line, char separator);
+/// All the cells, but for empty ones at the end.
 void split_cells(std::string_view line, char separator, Cells& cells);
 Cells split_cells(std::string_view line, char separator);
 

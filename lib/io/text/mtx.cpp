@@ -6,6 +6,8 @@
 #include <format>
 
 #include "base/error.hpp"
+#include "base/threads.hpp"
+#include "io/entries/sparse.hpp"
 #include "io/strings.hpp"
 #include "io/text/lines.hpp"
 #include "io/text/number.hpp"
@@ -22,6 +24,9 @@ struct Banner {
   bool general() const { return symmetry == "general"; }
   bool skew() const { return symmetry == "skew-symmetric"; }
   size_t numbers_per_value() const { return field == "pattern" ? 0 : field == "complex" ? 2 : 1; }
+  std::complex<double> mirrored(std::complex<double> value) const {
+    return skew() ? -value : symmetry == "hermitian" ? std::conj(value) : value;
+  }
 };
 
 Banner parse_banner(std::string_view text) {
@@ -42,122 +47,177 @@ Banner parse_banner(std::string_view text) {
   return {words[2] == "coordinate", std::string(words[3]), std::string(words[4])};
 }
 
-class Parser {
+/// Takes the numbers of one line of `text`, in turn.
+class LineParser {
  public:
-  explicit Parser(std::string_view text)
-      : text_(text), banner_(parse_banner(text)), content_(text), lines_(content_.all) {}
+  LineParser(std::string_view text, std::string_view line, size_t numbers)
+      : text_(text), line_(line), rest_(line), numbers_(numbers) {}
 
-  Array parse() {
-    if (lines_.empty()) throw Error("the line with the matrix's size is missing");
-    next_line(banner_.coordinate ? 3 : 2);
-    const Layout layout{count(0), count(1), banner_.field == "complex"};
-    if (!banner_.general() && layout.rows != layout.cols) {
-      fail(std::format("a {} matrix must be square", banner_.symmetry));
-    }
-    const double promised =
-        banner_.coordinate ? static_cast<double>(count(2)) : array_entries(layout);
-    if (promised != static_cast<double>(lines_.size() - 1)) {
-      fail(std::format("it promises {:.0f} entries but {} follow", promised, lines_.size() - 1));
-    }
-    matrix_ = Array::zeros(layout);
-    banner_.coordinate ? read_coordinates() : read_array();
-    return matrix_;
-  }
-
- private:
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw Error(std::format("line {}: {}", line_number(text_, lines_[next_ - 1]), cause));
-  }
-
-  void next_line(size_t numbers) {
-    split_cells(lines_[next_++], ' ', cells_);
-    if (cells_.size() != numbers)
-      fail(std::format("expected {} numbers, found {}", numbers, cells_.size()));
-  }
-
-  size_t count(size_t cell) const {
+  size_t count() {
+    const std::string_view cell = next_cell();
     size_t value = 0;
-    const char* last = cells_[cell].data() + cells_[cell].size();
-    const auto [end, error] = std::from_chars(cells_[cell].data(), last, value);
-    if (error != std::errc() || end != last) fail(excerpt(cells_[cell]) + " is not a count");
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+    if (error != std::errc() || end != cell.end()) fail(excerpt(cell) + " is not a count");
     return value;
   }
 
-  double real(size_t cell) const {
-    const std::optional<Number> number = parse_number(cells_[cell], '.');
-    if (!number || number->complex) fail(excerpt(cells_[cell]) + " is not a number");
+  double real() {
+    skip_blanks();
+    const std::string_view start = rest_;
+    if (double value = 0; take_real(rest_, '.', value) && (rest_.empty() || is_blank(rest_[0])))
+      return value;
+    rest_ = start;
+    const std::string_view cell = next_cell();
+    const std::optional<Number> number = parse_number(cell, '.');
+    if (!number || number->complex) fail(excerpt(cell) + " is not a number");
     return number->real;
   }
 
-  std::complex<double> value(size_t cell) const {
-    const size_t numbers = banner_.numbers_per_value();
-    return {numbers == 0 ? 1 : real(cell), numbers == 2 ? real(cell + 1) : 0};
+  void end() const {
+    if (!trimmed(rest_).empty()) fail_count();
   }
 
-  double array_entries(const Layout& layout) const {
-    const auto rows = static_cast<double>(layout.rows);
-    if (banner_.general()) return rows * static_cast<double>(layout.cols);
-    return rows * (rows + (banner_.skew() ? -1 : 1)) / 2;
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw Error(std::format("line {}: {}", line_number(text_, line_), cause));
   }
 
-  /// A repeated coordinate adds to its entry, as in SciPy and MATLAB.
-  void add(size_t row, size_t col, std::complex<double> number) {
-    double* entry = &matrix_.reals<double>()(row * matrix_.layout().group(), col);
-    const auto add_part = [](double& sum, double part) { sum = sum == 0 ? part : sum + part; };
-    add_part(entry[0], number.real());
-    if (matrix_.complex()) add_part(entry[1], number.imag());
+ private:
+  void skip_blanks() {
+    while (!rest_.empty() && is_blank(rest_[0])) rest_.remove_prefix(1);
   }
 
-  void add_with_mirror(size_t i, size_t j, std::complex<double> number) {
-    add(i, j, number);
-    if (banner_.general() || i == j) return;
-    add(j, i,
-        banner_.skew()                    ? -number
-        : banner_.symmetry == "hermitian" ? std::conj(number)
-                                          : number);
+  std::string_view next_cell() {
+    skip_blanks();
+    const std::string_view cell(rest_.begin(), std::ranges::find_if(rest_, is_blank));
+    if (cell.empty()) fail_count();
+    rest_.remove_prefix(cell.size());
+    return cell;
   }
 
-  void read_array() {
-    for (size_t col = 0; next_ < lines_.size(); ++col) {
-      const size_t top = banner_.general() ? 0 : col + (banner_.skew() ? 1 : 0);
-      for (size_t row = top; row < matrix_.rows(); ++row) {
-        next_line(banner_.numbers_per_value());
-        add_with_mirror(row, col, value(0));
-      }
+  [[noreturn]] void fail_count() const {
+    fail(std::format("expected {} numbers, found {}", numbers_, split_cells(line_, ' ').size()));
+  }
+
+  std::string_view text_;
+  std::string_view line_;
+  std::string_view rest_;
+  size_t numbers_;
+};
+
+/// The entries on some consecutive lines.
+struct Entries {
+  size_t count = 0;
+  std::vector<std::uint32_t> places;  ///< in a coordinate list, the row and column of each from 0
+  std::vector<double> numbers;
+};
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : text_(text), banner_(parse_banner(text)) {
+    LineCursor lines(text);
+    const std::string_view line = lines.next();
+    if (line.empty()) throw Error("the line with the matrix's size is missing");
+    LineParser sizes(text, line, banner_.coordinate ? 3 : 2);
+    layout_ = {sizes.count(), sizes.count(), banner_.field == "complex"};
+    const double promised =
+        banner_.coordinate ? static_cast<double>(sizes.count()) : array_entries();
+    sizes.end();
+    if (!banner_.general() && layout_.rows != layout_.cols) {
+      sizes.fail(std::format("a {} matrix must be square", banner_.symmetry));
+    }
+    require_memory(std::min(16 * promised, 4 * static_cast<double>(text.size())), "its entries");
+    const std::vector<LineCursor> pieces = lines.pieces();
+    pieces_.resize(pieces.size());
+    parallel_for(pieces.size(), [&](size_t i) { pieces_[i] = parse_entries(pieces[i]); });
+    size_t found = 0;
+    for (const Entries& piece : pieces_) found += piece.count;
+    if (promised != static_cast<double>(found)) {
+      sizes.fail(std::format("it promises {:.0f} entries but {} follow", promised, found));
     }
   }
 
-  void read_coordinates() {
-    bool above = false;
-    bool below = false;
-    while (next_ < lines_.size()) {
-      next_line(2 + banner_.numbers_per_value());
-      const size_t row = count(0);
-      const size_t col = count(1);
-      if (row == 0 || row > matrix_.rows() || col == 0 || col > matrix_.cols()) {
-        fail(std::format("({}, {}) is outside the {} matrix, counting from 1", row, col,
-                         matrix_.layout().shape()));
+  Reader matrix(const std::string& name) const {
+    if (banner_.coordinate) return {name, compress(layout_, std::bind_front(&Parser::list, this))};
+    const Array dense = Array::zeros(layout_);
+    list([&](size_t row, size_t col, std::complex<double> value) {
+      double* entry = &dense.reals<double>()(row * layout_.group(), col);
+      entry[0] = value.real();
+      if (layout_.complex) entry[1] = value.imag();
+    });
+    return {name, dense};
+  }
+
+ private:
+  double array_entries() const {
+    const auto rows = static_cast<double>(layout_.rows);
+    if (banner_.general()) return rows * static_cast<double>(layout_.cols);
+    return rows * (rows + (banner_.skew() ? -1 : 1)) / 2;
+  }
+
+  Entries parse_entries(LineCursor lines) const {
+    const size_t places = banner_.coordinate ? 2 : 0;
+    const size_t numbers = banner_.numbers_per_value();
+    Entries entries;
+    const size_t most = lines.most_lines();
+    entries.places.reserve(places * most);
+    entries.numbers.reserve(numbers * most);
+    for (std::string_view line; !(line = lines.next()).empty(); ++entries.count) {
+      LineParser parser(text_, line, places + numbers);
+      if (banner_.coordinate) {
+        const size_t row = parser.count();
+        const size_t col = parser.count();
+        if (row == 0 || row > layout_.rows || col == 0 || col > layout_.cols) {
+          parser.fail(std::format("({}, {}) is outside the {} matrix, counting from 1", row, col,
+                                  layout_.shape()));
+        }
+        entries.places.push_back(static_cast<std::uint32_t>(row - 1));
+        entries.places.push_back(static_cast<std::uint32_t>(col - 1));
       }
-      above = above || row < col;
-      below = below || row > col;
-      if (above && below && !banner_.general()) {
-        fail(std::format("a {} matrix must list only one triangle", banner_.symmetry));
+      for (size_t part = 0; part < numbers; ++part) entries.numbers.push_back(parser.real());
+      parser.end();
+    }
+    return entries;
+  }
+
+  /// Gives each entry, and its mirror image if the file has only a triangle.
+  void list(const AddEntry& add) const {
+    const size_t numbers = banner_.numbers_per_value();
+    const bool general = banner_.general();
+    const size_t below = banner_.skew() ? 1 : 0;
+    std::optional<bool> upper;
+    size_t i = below;
+    size_t j = 0;
+    for (const Entries& piece : pieces_) {
+      for (size_t k = 0; k < piece.count; ++k) {
+        const double* parts = piece.numbers.data() + k * numbers;
+        const std::complex value(numbers == 0 ? 1 : parts[0], numbers == 2 ? parts[1] : 0);
+        if (banner_.coordinate)
+          std::tie(i, j) = std::pair{piece.places[2 * k], piece.places[2 * k + 1]};
+        add(i, j, value);
+        if (!general && i != j) {
+          if (upper.value_or(i < j) != (i < j)) {
+            throw Error(std::format("a {} matrix must list only one triangle", banner_.symmetry));
+          }
+          upper = i < j;
+          add(j, i, banner_.mirrored(value));
+        }
+        if (++i < layout_.rows) continue;
+        ++j;
+        i = general ? 0 : j + below;
       }
-      add_with_mirror(row - 1, col - 1, value(2));
     }
   }
 
   std::string_view text_;
   Banner banner_;
-  Lines content_;
-  std::span<std::string_view> lines_;
-  size_t next_ = 0;
-  Cells cells_;
-  Array matrix_;
+  Layout layout_;
+  std::vector<Entries> pieces_;
 };
 
 }  // namespace
 
-Array parse_matrix_market(std::string_view text) { return Parser(text).parse(); }
+Reader parse_matrix_market(std::string_view text, const std::string& name) {
+  return Parser(text).matrix(name);
+}
 
 }  // namespace stela

@@ -2,11 +2,11 @@
 
 #include <string_view>
 
-#include "base/array.hpp"
+#include "io/reader.hpp"
 
 namespace stela {
 
-/// A MatrixMarket array or coordinate list, as a dense matrix.
-Array parse_matrix_market(std::string_view text);
+/// A MatrixMarket array, or a coordinate list, which stays sparse. The Reader is called `name`.
+Reader parse_matrix_market(std::string_view text, const std::string& name);
 
 }  // namespace stela

@@ -1,4 +1,4 @@
-#include "io/element.hpp"
+#include "io/entries/element.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -41,6 +41,10 @@ void widen_integers(std::span<const std::byte> raw, bool is_signed, double* into
 }
 
 }  // namespace
+
+Element Element::of(const Layout& layout) {
+  return {layout.complex ? 'c' : 'f', Layout{1, 1, layout.complex, layout.precision}.bytes()};
+}
 
 bool Element::supported() const {
   if (!std::has_single_bit(size)) return false;

@@ -1,13 +1,14 @@
-#include "io/text/text_dialect.hpp"
+#include "io/text/dialect.hpp"
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "io/strings.hpp"
+#include "io/text/cell.hpp"
 #include "io/text/lines.hpp"
 #include "io/text/number.hpp"
-#include "io/text/text_cell.hpp"
 
 namespace stela {
 namespace {
@@ -51,19 +52,19 @@ char find_separator(std::span<const std::string_view> lines) {
   return separator_of(lines.back());
 }
 
-char find_decimal_mark(std::span<const std::string_view> rows, char separator,
-                       std::string_view text) {
+char find_decimal_mark(const TextLayout& layout, std::string_view text) {
+  const char separator = layout.grid.separator;
   const char usual = separator == ';' ? ',' : '.';
   // Beside commas or spaces, a decimal comma needs quotes.
   if ((separator == ',' || separator == ' ') && text.find('"') == npos) return usual;
   std::string_view doubtful;
   Cells cells;
-  for (const std::string_view row : rows) {
+  for (const std::string_view row : layout.grid.rows) {
     if (row.find('.') == npos && row.find(',') == npos) continue;
     split_cells(row, separator, cells);
-    for (const std::string_view cell : cells) {
+    for (const auto [col, cell] : std::views::enumerate(cells)) {
       const size_t at = cell.find_first_of(".,");
-      if (at == npos || !parse_number(cell, cell[at])) continue;
+      if (at == npos || layout.is_label(col) || !parse_number(cell, cell[at])) continue;
       if (!could_group(cell, at)) return cell[at];
       if (cell[at] != usual && doubtful.empty()) doubtful = cell;
     }

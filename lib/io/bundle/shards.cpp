@@ -1,39 +1,31 @@
-#include "io/shards.hpp"
+#include "io/bundle/shards.hpp"
 
 #include <algorithm>
 #include <format>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "io/storage.hpp"
+#include "io/entries/storage.hpp"
+#include "model/kinds.hpp"
 
 namespace stela {
 namespace {
 
-/// Matrices of one height and type, side by side.
-class JoinedStorage : public Storage {
- public:
-  JoinedStorage(const Layout& layout, std::vector<Reader> parts)
-      : Storage({layout, /*row_major=*/false, parts.front().one_dimensional()}),
-        parts_(std::move(parts)) {}
-
-  bool prepare(bool /*whole_columns*/) override { return false; }
-
-  void read(size_t top, size_t left, const Array& block) override {
-    size_t filled = 0;
-    for (const Reader& part : parts_) {
-      if (filled == block.cols()) return;
-      const size_t first = std::min(left, part.cols());
-      const size_t count = std::min(part.cols() - first, block.cols() - filled);
-      copy_rows(part.unchecked().read(first, count), top, block.columns(filled, count));
-      left -= first;
-      filled += count;
-    }
+/// Columns of matrices of one height and type, side by side.
+Array joined_columns(const std::vector<Reader>& parts, size_t first, size_t count) {
+  Array block(reshaped(parts.front().layout(), parts.front().rows(), count));
+  size_t filled = 0;
+  for (const Reader& part : parts) {
+    const size_t skipped = std::min(first, part.cols());
+    const Array taken =
+        part.unchecked().read(skipped, std::min(part.cols() - skipped, count - filled));
+    if (taken.cols() == count) return taken;
+    std::copy_n(taken.data(), taken.layout().bytes(), block.columns(filled, 0).data());
+    first -= skipped;
+    filled += taken.cols();
   }
-
- private:
-  std::vector<Reader> parts_;
-};
+  return block;
+}
 
 std::int64_t whole_field(const Record& stage, std::string_view name) {
   const Value value = stage.get(name);
@@ -47,7 +39,7 @@ std::int64_t shard_field(const Input& shard, std::string_view name) {
 
 bool is_tally(std::string_view field) {
   return field == "count" || field.starts_with("unconverged") || field.starts_with("unfamiliar") ||
-         field.starts_with("chose_");
+         field.starts_with("diverged") || field.starts_with("chose_");
 }
 
 [[noreturn]] void throw_mismatch(const Input& one, const Input& other, std::string_view what) {
@@ -86,14 +78,39 @@ void require_every_shard(const std::vector<Input>& shards) {
   }
 }
 
-void require_same_dictionary(const std::vector<Input>& shards) {
-  const Array first = shards.front().find("A").unchecked().read();
-  for (auto shard = shards.begin() + 1; shard != shards.end(); ++shard) {
-    const Array other = shard->find("A").unchecked().read();
-    if (other.layout() != first.layout() ||
-        !std::equal(first.data(), first.data() + first.layout().bytes(), other.data())) {
-      throw_mismatch(shards.front(), *shard, "A");
-    }
+bool same_entries(const Array& one, const Array& other) {
+  return one.layout() == other.layout() &&
+         std::equal(one.data(), one.data() + one.layout().bytes(), other.data());
+}
+
+bool same_operator(const OperatorSpec& one, const OperatorSpec& other) {
+  const auto settings = [](const OperatorSpec& spec) {
+    return std::tie(spec.kind, spec.shape, spec.kernel_shape, spec.circular, spec.centred);
+  };
+  return settings(one) == settings(other) && same_entries(one.kernel, other.kernel) &&
+         same_entries(one.mask, other.mask);
+}
+
+/// `dense` has the entries of `one`, unless that is sparse or an operator.
+bool same_dictionary(const Reader& one, const Array& dense, const Reader& other) {
+  if (one.layout() != other.layout()) return false;
+  if (one.spec() != nullptr)
+    return other.spec() != nullptr && same_operator(*one.spec(), *other.spec());
+  if (!one.is_sparse()) return same_entries(dense, other.read());
+  if (!other.is_sparse()) return false;
+  const SparseMatrix& a = *one.read_sparse();
+  const SparseMatrix& b = *other.read_sparse();
+  return a.starts == b.starts && a.rows == b.rows && a.values == b.values;
+}
+
+/// Each further copy is dropped once compared, since there may be thousands.
+void require_same_dictionary(std::vector<Input>& shards) {
+  const Reader first = shards.front().find("A");
+  const Array dense = first.is_sparse() || first.spec() != nullptr ? Array() : first.read();
+  for (Input& shard : std::span(shards).subspan(1)) {
+    if (!same_dictionary(first, dense, shard.find("A"))) throw_mismatch(shards.front(), shard, "A");
+    if (shard.container)
+      std::erase_if(shard.members, [](const Member& m) { return m.name == "A"; });
   }
 }
 
@@ -124,11 +141,11 @@ Member joined_member(const std::vector<Input>& shards, const std::string& name) 
       throw_mismatch(shards.front(), shard, name);
     }
   }
-  Member member;
-  member.name = name;
-  member.description = layout.shape() + " " + layout.type();
-  member.matrix = Reader("the shards", std::make_shared<JoinedStorage>(layout, std::move(parts)));
-  return member;
+  Shape shape = parts.front().shape();
+  if (shape.size() == 1 && layout.cols != 1) shape.push_back(0);
+  if (shape.size() > 1) shape.back() = layout.cols;
+  const auto storage = derived_storage(layout, std::bind_front(joined_columns, std::move(parts)));
+  return matrix_member(name, Reader("the shards", storage).shaped(shape));
 }
 
 }  // namespace

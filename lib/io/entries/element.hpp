@@ -10,9 +10,12 @@ namespace stela {
 
 /// The type of the numbers in a binary file.
 struct Element {
-  char kind = 'f';       ///< NumPy's letter: b, i, u, f or c
+  char kind = 'f';       ///< NumPy's letter: b, i, u, f or c; S or U for text
   size_t size = 8;       ///< in bytes, of both parts if complex
   bool swapped = false;  ///< whether the byte order is not this machine's
+
+  /// The type of such a matrix's entries.
+  static Element of(const Layout& layout);
 
   bool supported() const;
   /// NumPy's name, such as "int16".

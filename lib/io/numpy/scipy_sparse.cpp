@@ -1,0 +1,130 @@
+#include "io/numpy/scipy_sparse.hpp"
+
+#include <format>
+
+#include "io/bundle/parts.hpp"
+#include "io/entries/sparse.hpp"
+
+namespace stela {
+namespace {
+
+void require_sound(bool sound) {
+  if (!sound) throw Error("the arrays of the sparse matrix do not fit each other");
+}
+
+/// All of a part in C order, as float64 or complex128.
+Array numbers_of(const Reader& part, bool complex) {
+  return part.unchecked().flattened().read().as(Precision::f64, complex);
+}
+
+/// csr and csc list the entries of one row or column after another, and bsr lists rows of blocks.
+SparseMatrix from_compressed(const Layout& layout, bool by_column, const Reader& data,
+                             const Reader& indices, const Reader& indptr) {
+  const bool blocks = data.shape().size() == 3;
+  const size_t height = blocks ? data.shape()[1] : 1;
+  const size_t width = blocks ? data.shape()[2] : 1;
+  const Array values = numbers_of(data, layout.complex);
+  const Array places = numbers_of(indices, false);
+  const Array starts = numbers_of(indptr, false);
+  const auto start = [&](size_t line) { return to_index(starts.reals<double>()(line, 0)); };
+  require_sound(height * width > 0 && values.rows() == places.rows() * height * width &&
+                starts.rows() == (by_column ? layout.cols : layout.rows / height) + 1);
+  return compress(layout, [&](const AddEntry& add) {
+    for (size_t line = 0; line + 1 < starts.rows(); ++line) {
+      const size_t end = start(line + 1);
+      require_sound(start(line) <= end && end <= places.rows());
+      for (size_t k = start(line); k < end; ++k) {
+        const size_t place = to_index(places.reals<double>()(k, 0));
+        const size_t top = by_column ? place : line * height;
+        const size_t left = by_column ? line : place * width;
+        for (size_t i = 0; i < height; ++i) {
+          for (size_t j = 0; j < width; ++j)
+            add(top + i, left + j, entry_at(values, (k * height + i) * width + j));
+        }
+      }
+    }
+  });
+}
+
+/// `axes` has the index of each entry along each axis: in one part for each, or as the rows of one.
+SparseMatrix from_coordinates(const Layout& layout, const Reader& data,
+                              const std::vector<Reader>& axes) {
+  const Array values = numbers_of(data, layout.complex);
+  std::vector<Array> indices;
+  for (const Reader& part : axes) {
+    const Array numbers = numbers_of(part, false);
+    const size_t count = part.shape().size() == 2 ? part.rows() : 1;
+    require_sound(count <= 2 && numbers.rows() == count * values.rows());
+    for (size_t axis = 0; axis < count; ++axis)
+      indices.push_back(reshaped(numbers, values.rows(), count).columns(axis, 1));
+  }
+  require_sound(indices.size() == 2 || (indices.size() == 1 && layout.cols == 1));
+  return compress(layout, [&](const AddEntry& add) {
+    for (size_t k = 0; k < values.rows(); ++k) {
+      const auto index = [&](size_t axis) { return to_index(indices[axis].reals<double>()(k, 0)); };
+      add(index(0), indices.size() == 2 ? index(1) : 0, entry_at(values, k));
+    }
+  });
+}
+
+/// Row d of `data` has the diagonal `offsets`[d], by column. What lies outside is padding.
+SparseMatrix from_diagonals(const Layout& layout, const Reader& data, const Reader& offsets) {
+  const Array values = numbers_of(data, layout.complex);
+  const Array shifts = numbers_of(offsets, false);
+  require_sound(data.shape().size() == 2 && data.rows() == shifts.rows());
+  return compress(layout, [&](const AddEntry& add) {
+    for (size_t diagonal = 0; diagonal < data.rows(); ++diagonal) {
+      for (size_t col = 0; col < std::min(data.cols(), layout.cols); ++col) {
+        const double row = static_cast<double>(col) - shifts.reals<double>()(diagonal, 0);
+        if (row < 0 || row >= static_cast<double>(layout.rows)) continue;
+        add(to_index(row), col, entry_at(values, diagonal * data.cols() + col));
+      }
+    }
+  });
+}
+
+std::function<SparseMatrix()> loader(Parts& parts, const Layout& layout, const Reader& data,
+                                     bool vector) {
+  if (parts.label() == "dia") {
+    return std::bind_front(from_diagonals, layout, data, parts.require("offsets"));
+  }
+  if (parts.label() == "coo") {
+    const auto axes = parts.has("coords") ? std::vector{parts.require("coords")}
+                                          : std::vector{parts.require("row"), parts.require("col")};
+    return std::bind_front(from_coordinates, layout, data, axes);
+  }
+  const bool by_column = parts.label() == "csc" || vector;
+  return std::bind_front(from_compressed, layout, by_column, data, parts.require("indices"),
+                         parts.require("indptr"));
+}
+
+}  // namespace
+
+void gather_sparse_matrices(Input& input) {
+  gather_parts(input, "format", {"csr", "csc", "bsr", "coo", "dia"}, [](Parts& parts) {
+    const Shape shape = parts.sizes("shape");
+    if (shape.size() > 2) {
+      throw Error(std::format("it is a sparse {} array, not a matrix", shape_text(shape)));
+    }
+    parts.take("_is_array");
+    const Reader data = parts.require("data");
+    const Layout layout = reshaped(data.layout(), shape);
+    const auto storage =
+        std::make_shared<SparseStorage>(layout, loader(parts, layout, data, shape.size() == 1));
+    return matrix_member({}, Reader(parts.name(), storage).shaped(shape));
+  });
+}
+
+void write_scipy_sparse(Writer& npz, const std::string& name, const SparseMatrix& matrix) {
+  const std::string prefix = name.empty() ? "" : name + "_";
+  const Layout values{matrix.nonzeros(), 1, matrix.layout.complex};
+  write_label(npz, prefix + "format", "csc");
+  write_sizes(npz, prefix + "shape", Shape{matrix.layout.rows, matrix.layout.cols});
+  write_sizes(npz, prefix + "indptr", matrix.starts);
+  npz.write_raw(prefix + "indices", {{'i', 4}, {values.rows}}, matrix.rows.data());
+  const Array data =
+      Array::borrow(values, matrix.values.data()).as(matrix.layout.precision, values.complex);
+  npz.write_raw(prefix + "data", {Element::of(matrix.layout), {values.rows}}, data.data());
+}
+
+}  // namespace stela
