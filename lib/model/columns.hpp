@@ -18,6 +18,8 @@ class Columns {
   size_t group() const { return group_; }
   /// ‖aⱼ‖ for each embedded column.
   virtual const Vector<>& norms() const = 0;
+  /// Columns that lie further apart than this, counted round the end too, are orthogonal.
+  virtual size_t bandwidth() const { return cols(); }
 
   /// out = A·x, skipping the zeros of x where that pays.
   virtual void apply(std::span<const double> x, std::span<double> out) const = 0;

@@ -62,13 +62,17 @@ std::span<const double> Dictionary::norms() const {
   });
 }
 
+Dictionary Dictionary::scaled(std::span<const double> factors) const {
+  Dictionary result(scale_columns(entries(), factors), group() == 2);
+  result.state_->cutoff = state_->cutoff;
+  return result;
+}
+
 const Dictionary& Dictionary::normalized() const {
   return state_->normalized.get([&] {
     std::vector<double> factors;
     for (const double norm : norms()) factors.push_back(norm > DBL_MIN ? 1 / norm : 0);
-    Dictionary unit(scale_columns(entries(), factors), group() == 2);
-    unit.state_->cutoff = state_->cutoff;
-    return unit;
+    return scaled(factors);
   });
 }
 

@@ -42,6 +42,8 @@ class Dictionary {
   View<const double> matrix() const;
   /// ‖aⱼ‖ for each of the N columns.
   std::span<const double> norms() const;
+  /// A·diag(factors).
+  Dictionary scaled(std::span<const double> factors) const;
   /// A with unit columns. Zero columns stay zero.
   const Dictionary& normalized() const;
 

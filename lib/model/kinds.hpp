@@ -13,6 +13,9 @@ namespace stela {
 /// The lengths of a signal's one to three axes.
 using Dims = std::vector<size_t>;
 
+/// The most samples that a signal may have: those of a 512×512×512 volume.
+inline constexpr size_t kMostSamples = 1 << 27;
+
 /// An operator that is never a matrix, as `gen-dict` writes it.
 struct OperatorSpec {
   std::string kind;  ///< one of operator_kinds()
@@ -25,6 +28,9 @@ struct OperatorSpec {
   bool circular = false;  ///< a convolution wraps around
   bool centred = false;   ///< the mask and the samples of `fourier` have zero frequency mid-way
 };
+
+/// Throws a UsageError unless a signal may have this shape.
+void check_dims(const Dims& shape);
 
 /// convolution, fourier, dct and identity.
 std::vector<std::string> operator_kinds();

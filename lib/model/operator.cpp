@@ -1,111 +1,169 @@
 #include "model/operator.hpp"
 
-#include <tuple>
+#include <cfloat>
+#include <cmath>
+#include <format>
 
-#include "base/lazy.hpp"
-#include "linalg/dense.hpp"
-#include "model/dense_columns.hpp"
-#include "model/operator_kind.hpp"
+#include "base/error.hpp"
+#include "model/derived.hpp"
 
 namespace stela {
 namespace {
 
-class Dense final : public OperatorKind {
- public:
-  explicit Dense(Dictionary a) : OperatorKind({a.rows(), a.cols(), a.group()}), a_(std::move(a)) {}
+/// Above so many entries, writing an operator out takes more memory and time than any method is
+/// worth that needs it.
+constexpr double kMostDenseEntries = 1 << 26;
 
-  void multiply(const AnyProduct& any) const override {
-    std::visit(
-        [&]<class T>(const Product<T>& product) {
-          a_.forward<T>(product.transpose)
-              .multiply(product.in, product.out, product.base, product.weight);
-        },
-        any);
-  }
-  const Dictionary* dense() const override { return &a_; }
+double entries_of(const Operator& a) {
+  return static_cast<double>(a.rows()) * static_cast<double>(a.cols());
+}
 
- private:
-  Dictionary a_;
-};
-
-template <class T>
-class SvdSpectrum final : public Spectrum<T> {
- public:
-  explicit SvdSpectrum(const Svd& svd) : Spectrum<T>(svd.values) {
-    if (svd.values.empty()) return;
-    u_transposed_ = PackedMatrix<double>(svd.u.view(), Transpose::yes);
-    v_ = DenseMatrix<T>(svd.v.view());
-    v_transposed_ = DenseMatrix<T>(svd.v.view(), Transpose::yes);
-  }
-
-  void project(View<const double> b, View<double> y) const override {
-    u_transposed_.multiply(b, y);
-  }
-  void expand(View<const T> z, View<T> out, View<const T> base, T weight) const override {
-    v_.multiply(z, out, base, weight);
-  }
-  void reduce(View<const T> x, View<T> z) const override { v_transposed_.multiply(x, z); }
-
- private:
-  PackedMatrix<double> u_transposed_;
-  DenseMatrix<T> v_;
-  DenseMatrix<T> v_transposed_;
-};
+double root_mean_square(std::span<const double> values) {
+  const double unit = std::max(std::ranges::max(values), DBL_MIN);
+  double sum = 0;
+  for (const double value : values) sum += (value / unit) * (value / unit);
+  return unit * std::sqrt(sum / static_cast<double>(values.size()));
+}
 
 }  // namespace
 
 struct Operator::State {
   std::shared_ptr<const OperatorKind> kind;
+
+  Lazy<Operator> written_out;
+  Lazy<std::vector<double>> norms;
+  Lazy<std::vector<double>> scales;
+  Lazy<double> spectral_norm;
+  Lazy<double> coherence;
   Lazy<Operator> normalized;
-  Lazy<std::unique_ptr<Columns>> columns;
+  Lazy<std::unique_ptr<Columns>> own_columns;
+  Lazy<std::unique_ptr<Columns>> product_columns;
   std::tuple<Lazy<std::unique_ptr<Spectrum<float>>>, Lazy<std::unique_ptr<Spectrum<double>>>>
       spectra;
+
+  const Columns* cheap_columns() const {
+    return own_columns.get([&] { return kind->columns(); }).get();
+  }
+  const Operator& as_dense() const {
+    return written_out.get([&] { return Operator(kind->entries(), kind->shape().group == 2); });
+  }
 };
 
-Operator::Operator(Array a, bool complex_signals)
-    : Operator(Dictionary(std::move(a), complex_signals)) {}
-Operator::Operator(Dictionary dense) : Operator(std::make_shared<const Dense>(std::move(dense))) {}
 Operator::Operator(std::shared_ptr<const OperatorKind> kind) : state_(std::make_shared<State>()) {
   state_->kind = std::move(kind);
 }
 
-size_t Operator::rows() const { return state_->kind->shape().rows; }
-size_t Operator::cols() const { return state_->kind->shape().cols; }
-size_t Operator::group() const { return state_->kind->shape().group; }
+const OperatorKind& Operator::kind() const { return *state_->kind; }
+size_t Operator::rows() const { return kind().shape().rows; }
+size_t Operator::cols() const { return kind().shape().cols; }
+size_t Operator::group() const { return kind().shape().group; }
 std::string Operator::shape() const { return Layout{rows(), cols()}.shape(); }
 
 template <class T>
 void Operator::apply(ConstView<T> x, View<T> out, ConstView<T> base, double weight) const {
-  state_->kind->multiply(Product<T>{Transpose::no, x, out, base, static_cast<T>(weight)});
+  kind().multiply(Product<T>{Transpose::no, x, out, base, static_cast<T>(weight)});
 }
 
 template <class T>
 void Operator::adjoint(ConstView<T> r, View<T> out, ConstView<T> base, double weight) const {
-  state_->kind->multiply(Product<T>{Transpose::yes, r, out, base, static_cast<T>(weight)});
+  kind().multiply(Product<T>{Transpose::yes, r, out, base, static_cast<T>(weight)});
 }
 
-std::span<const double> Operator::norms() const { return dense().norms(); }
-std::span<const double> Operator::scales() const { return norms(); }
-double Operator::spectral_norm() const { return dense().spectral_norm(); }
-const Operator& Operator::normalized() const {
-  return state_->normalized.get([&] { return Operator(dense().normalized()); });
+std::span<const double> Operator::norms() const {
+  if (!is_large()) return dense().norms();
+  return state_->norms.get([&] { return kind().norms(); });
 }
-bool Operator::offers(Offer) const { return state_->kind->dense() != nullptr; }
-void Operator::require(Offer, std::string_view) const {}
-bool Operator::is_large() const { return state_->kind->dense() == nullptr; }
-bool Operator::has_orthogonal_rows() const { return false; }
-const Dictionary& Operator::dense() const { return *state_->kind->dense(); }
+
+double Operator::spectral_norm() const {
+  if (const std::optional<double> norm = kind().row_norm()) return *norm;
+  if (!is_large()) return dense().spectral_norm();
+  return state_->spectral_norm.get([&] { return bound_spectral_norm(*this); });
+}
+
+double Operator::coherence() const {
+  if (!is_large()) return dense().coherence();
+  return state_->coherence.get([&] { return sample_coherence(*this); });
+}
+
+Operator Operator::scaled(double factor) const {
+  const std::optional<Operator> own = kind().scaled(std::vector(cols(), factor));
+  return own ? *own : scaled_by_products(*this, factor);
+}
+
+std::optional<Operator> Operator::restricted(std::span<const size_t> cols) const {
+  return kind().restricted(cols);
+}
+
+std::span<const double> Operator::scales() const {
+  if (!is_large() || kind().has_column_units()) return norms();
+  return state_->scales.get([&] {
+    const double filled = std::sqrt(static_cast<double>(rows()) / static_cast<double>(cols()));
+    return std::vector(
+        cols(), has_orthogonal_rows() ? spectral_norm() * filled : root_mean_square(norms()));
+  });
+}
+
+const Operator& Operator::normalized() const {
+  return state_->normalized.get([&] {
+    if (!is_large()) return Operator(dense().normalized());
+    std::vector<double> factors(std::from_range, scales());
+    for (double& factor : factors) factor = factor > DBL_MIN ? 1 / factor : 0;
+    return kind().has_column_units() ? *kind().scaled(factors) : scaled(factors[0]);
+  });
+}
+
+bool Operator::offers(Offer offer) const {
+  const bool fits = !is_large() || entries_of(*this) <= kMostDenseEntries;
+  switch (offer) {
+    case Offer::products:
+      return true;
+    case Offer::columns:
+      return !is_large() || state_->cheap_columns() != nullptr;
+    case Offer::spectrum:
+      return fits || has_orthogonal_rows();
+    case Offer::dense:
+      return fits;
+  }
+  std::unreachable();
+}
+
+void Operator::require(Offer offer, std::string_view method) const {
+  if (offers(offer)) return;
+  const std::string reason =
+      offer == Offer::columns
+          ? std::format(
+                "single columns of A, and each one of this {} operator costs a whole transform",
+                shape())
+          : std::format("A as a dense matrix, which at {} would take {:.3g} GB", shape(),
+                        entries_of(*this) * 8e-9 * static_cast<double>(group()));
+  throw UsageError(
+      std::format("{} needs {}; auto and the LASSO solvers take any operator", method, reason));
+}
+
+bool Operator::is_large() const {
+  return kind().dense() == nullptr && entries_of(*this) > kSmallEntries;
+}
+
+bool Operator::has_orthogonal_rows() const { return kind().row_norm().has_value(); }
 
 const Columns& Operator::columns() const {
-  return *state_->columns.get(
-      [&] { return std::make_unique<DenseColumns>(dense().matrix(), group()); });
+  if (!is_large() && kind().dense() == nullptr) return state_->as_dense().columns();
+  if (const Columns* cheap = state_->cheap_columns()) return *cheap;
+  return *state_->product_columns.get(
+      [&] { return std::make_unique<ProductColumns>(kind(), norms()); });
 }
 
 template <class T>
 const Spectrum<T>& Operator::spectrum() const {
   return *std::get<Lazy<std::unique_ptr<Spectrum<T>>>>(state_->spectra).get([&] {
-    return std::make_unique<SvdSpectrum<T>>(dense().svd());
+    return has_orthogonal_rows() ? spectrum_of<T>(kind()) : spectrum_of<T>(dense().svd());
   });
+}
+
+const Dictionary& Operator::dense() const {
+  if (const Dictionary* own = kind().dense()) return *own;
+  require(Offer::dense, "this");
+  return state_->as_dense().dense();
 }
 
 template void Operator::apply(ConstView<float>, View<float>, ConstView<float>, double) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,10 +50,16 @@ class Operator {
   template <class T>
   void adjoint(ConstView<T> r, View<T> out, ConstView<T> base = {}, double weight = 1) const;
 
-  /// ‖aⱼ‖ for each of the N columns.
+  /// ‖aⱼ‖ for each of the N columns. For a large product of operators they are estimates.
   std::span<const double> norms() const;
   /// ‖A‖₂. A large operator may give a bound that is up to 2% above it.
   double spectral_norm() const;
+  /// μ: the largest |aᵢᴴaⱼ| over distinct unit columns. A large operator samples them.
+  double coherence() const;
+  /// factor·A.
+  Operator scaled(double factor) const;
+  /// The listed columns, if products with those alone are faster.
+  std::optional<Operator> restricted(std::span<const size_t> cols) const;
   /// A with each column divided by its entry of scales(), or left zero where that is zero.
   const Operator& normalized() const;
   /// The norms. A large transform has their root mean square for every column instead: its columns
@@ -74,6 +81,9 @@ class Operator {
   const Spectrum<T>& spectrum() const;
   /// Needs Offer::dense.
   const Dictionary& dense() const;
+
+  /// For the kinds that are made of other operators.
+  const OperatorKind& kind() const;
 
  private:
   struct State;
