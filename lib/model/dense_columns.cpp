@@ -8,7 +8,8 @@
 namespace stela {
 namespace {
 
-/// Keeping AᵀA may take this share of the memory left.
+/// Keeping AᵀA may take this share of the memory left, and as much as A itself or these bytes.
+constexpr double kGramBytes = 256e6;
 constexpr double kGramShare = 0.25;
 
 }  // namespace
@@ -79,6 +80,7 @@ const Matrix<double>* DenseColumns::kept_gram(size_t entries) const {
   if (claimed_) return kept_;  // null while one thread computes it; the others carry on without
   if ((spent_ += entries) < cols() * cols() / 2 || claimed_.exchange(true)) return nullptr;
   const double bytes = static_cast<double>(cols() * cols()) * sizeof(double);
+  if (bytes > kGramBytes && cols() > rows()) return nullptr;
   if (bytes > (1 << 24) && bytes > kGramShare * available_memory()) return nullptr;
   gram_ = whole_gram();
   return kept_ = &gram_;

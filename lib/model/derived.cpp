@@ -9,14 +9,23 @@
 namespace stela {
 namespace {
 
+std::vector<double> repeated(std::span<const double> values, size_t times) {
+  std::vector<double> all;
+  for (const double value : values) all.insert(all.end(), times, value);
+  return all;
+}
+
 template <class T>
 class SvdSpectrum final : public Spectrum<T> {
  public:
-  explicit SvdSpectrum(const Svd& svd) : Spectrum<T>(svd.values) {
+  SvdSpectrum(const Factors& svd, size_t group) : Spectrum<T>(repeated(svd.values, group)) {
     if (svd.values.empty()) return;
-    u_transposed_ = PackedMatrix<double>(svd.u.view(), Transpose::yes);
-    v_ = DenseMatrix<T>(svd.v.view());
-    v_transposed_ = DenseMatrix<T>(svd.v.view(), Transpose::yes);
+    const Matrix<double> u = embed(svd.u, group);
+    u_transposed_ = PackedMatrix<double>(u.view(), Transpose::yes);
+    const Matrix<double> embedded = group == 1 ? Matrix<double>() : embed(svd.v, group);
+    const View<const double> v = group == 1 ? svd.v.reals<double>() : embedded.view();
+    v_ = DenseMatrix<T>(v);
+    v_transposed_ = DenseMatrix<T>(v, Transpose::yes);
   }
 
   void project(View<const double> b, View<double> y) const override {
@@ -74,8 +83,8 @@ double normalise(std::span<double> v) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Spectrum<T>> spectrum_of(const Svd& svd) {
-  return std::make_unique<SvdSpectrum<T>>(svd);
+std::unique_ptr<Spectrum<T>> spectrum_of(const Dictionary& a) {
+  return std::make_unique<SvdSpectrum<T>>(a.factors(), a.group());
 }
 
 template <class T>
@@ -83,8 +92,8 @@ std::unique_ptr<Spectrum<T>> spectrum_of(const OperatorKind& kind) {
   return std::make_unique<FlatSpectrum<T>>(kind);
 }
 
-template std::unique_ptr<Spectrum<float>> spectrum_of(const Svd&);
-template std::unique_ptr<Spectrum<double>> spectrum_of(const Svd&);
+template std::unique_ptr<Spectrum<float>> spectrum_of(const Dictionary&);
+template std::unique_ptr<Spectrum<double>> spectrum_of(const Dictionary&);
 template std::unique_ptr<Spectrum<float>> spectrum_of(const OperatorKind&);
 template std::unique_ptr<Spectrum<double>> spectrum_of(const OperatorKind&);
 

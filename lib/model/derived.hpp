@@ -6,7 +6,7 @@
 namespace stela {
 
 template <class T>
-std::unique_ptr<Spectrum<T>> spectrum_of(const Svd& svd);
+std::unique_ptr<Spectrum<T>> spectrum_of(const Dictionary& a);
 /// For a kind with a row_norm(): U = I, and Vᵀ is the operator over that norm.
 template <class T>
 std::unique_ptr<Spectrum<T>> spectrum_of(const OperatorKind& kind);

@@ -3,8 +3,10 @@
 #include <cblas.h>
 
 #include <cfloat>
+#include <cmath>
 #include <tuple>
 
+#include "base/blas.hpp"
 #include "base/error.hpp"
 #include "base/lazy.hpp"
 #include "base/threads.hpp"
@@ -31,8 +33,11 @@ struct Dictionary::State {
 Dictionary::Dictionary(Array a, bool complex_signals) : state_(std::make_shared<State>()) {
   if (a.rows() == 0 || a.cols() == 0) throw Error("the dictionary is empty");
   state_->group = complex_signals ? 2 : a.layout().group();
-  state_->cutoff = static_cast<double>(std::max(a.rows(), a.cols())) *
-                   (a.precision() == Precision::f32 ? FLT_EPSILON : DBL_EPSILON);
+  // The SVD runs in float64. Rounding the entries to float32 moves a singular value by at most
+  // ε·‖A‖_F, which is at most ε·√rank times the largest.
+  const double rounded = std::sqrt(static_cast<double>(std::min(a.rows(), a.cols()))) * FLT_EPSILON;
+  state_->cutoff = std::max(static_cast<double>(std::max(a.rows(), a.cols())) * DBL_EPSILON,
+                            a.precision() == Precision::f32 ? rounded : 0);
   state_->given = std::move(a);
 }
 
@@ -51,6 +56,7 @@ View<const double> Dictionary::matrix() const {
 
 std::span<const double> Dictionary::norms() const {
   return state_->norms.get([&] {
+    const BlasScope blas;
     const View<double> a = entries().reals<double>();
     std::vector<double> norms(a.cols);
     parallel_blocks(a.cols, divide_up(1 << 18, a.rows), [&](size_t first, size_t count) {

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 #include <format>
+#include <utility>
 
 #include "base/error.hpp"
 #include "model/derived.hpp"
@@ -156,7 +157,7 @@ const Columns& Operator::columns() const {
 template <class T>
 const Spectrum<T>& Operator::spectrum() const {
   return *std::get<Lazy<std::unique_ptr<Spectrum<T>>>>(state_->spectra).get([&] {
-    return has_orthogonal_rows() ? spectrum_of<T>(kind()) : spectrum_of<T>(dense().svd());
+    return has_orthogonal_rows() ? spectrum_of<T>(kind()) : spectrum_of<T>(dense());
   });
 }
 
