@@ -71,7 +71,7 @@ namespace stela {
 void Cholesky::append(std::span<double> coupling, double diagonal, double least_pivot) {
   const size_t row = size();
   make_room(below_, row + 1);
-  STELA_DISPATCH(substitute_forward)(below_, diagonal_, coupling.data());
+  solve_half(coupling);
   for (size_t col = 0; col < row; ++col) below_(row, col) = coupling[col];
   const double pivot = diagonal - Vectors<double>::dot(coupling, coupling);
   diagonal_.push_back(std::sqrt(std::max(pivot, least_pivot)));
@@ -87,8 +87,12 @@ void Cholesky::remove(size_t variable) {
   diagonal_.erase(diagonal_.begin() + static_cast<std::ptrdiff_t>(variable));
 }
 
-void Cholesky::solve(std::span<double> y) const {
+void Cholesky::solve_half(std::span<double> y) const {
   STELA_DISPATCH(substitute_forward)(below_, diagonal_, y.data());
+}
+
+void Cholesky::solve(std::span<double> y) const {
+  solve_half(y);
   STELA_DISPATCH(substitute_backward)(below_, diagonal_, y.data());
 }
 

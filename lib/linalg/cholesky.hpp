@@ -20,6 +20,8 @@ class Cholesky {
   void remove(size_t variable);
   /// Overwrites y with (L·Lᵀ)⁻¹y.
   void solve(std::span<double> y) const;
+  /// Overwrites y with L⁻¹y.
+  void solve_half(std::span<double> y) const;
 
  private:
   Matrix<double> below_;  // zero on and above the diagonal, so that loops start on whole vectors

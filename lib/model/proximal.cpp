@@ -1,5 +1,7 @@
 #include "model/proximal.hpp"
 
+#include <cmath>
+
 #include "linalg/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,10 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace stela::HWY_NAMESPACE {
 
-void soft_threshold(std::span<double> x, double scale, const double* weights, Domain domain) {
+void soft_threshold(std::span<double> x, double scale, const double* steps, const double* weights,
+                    Domain domain) {
   const Tag<double> d;
   const auto shrunk = [&](size_t i) HWY_ATTR {
-    return load_shrunk(x.data(), i, scale, hn::Load(d, weights + i), domain);
+    return load_shrunk(x.data(), i, scale,
+                       hn::Mul(hn::Load(d, steps + i), hn::Load(d, weights + i)), domain);
   };
   // In pairs, as a complex coefficient spans two vectors where these have one lane.
   for (size_t i = 0; i < x.size(); i += 2 * kLanes<double>) {
@@ -35,8 +39,8 @@ double weighted_l1(std::span<const double> x, const double* weights, size_t grou
 }
 
 // |y| − |x| = (y − x)·(y + x) / (|y| + |x|)
-double penalty_change(std::span<const double> x, const double* step, const double* weights,
-                      size_t group) {
+double weighted_l1_change(std::span<const double> x, const double* step, const double* weights,
+                          size_t group) {
   const Tag<double> d;
   constexpr size_t kLine = padded<double>(1);
   auto sum = hn::Zero(d);
@@ -55,6 +59,23 @@ double penalty_change(std::span<const double> x, const double* step, const doubl
     }
   }
   return sum_of(sum);
+}
+
+void group_norms(View<const double> x, Domain domain, double* norms) {
+  const Tag<double> d;
+  const auto least = hn::Set(d, domain == Domain::nonnegative ? 0 : -HUGE_VAL);
+  for (size_t col = 0; col < x.cols; ++col) {
+    for (size_t i = 0; i < x.rows; i += kLanes<double>) {
+      const auto own = hn::Max(hn::Load(d, &x(i, col)), least);
+      hn::Store(hn::MulAdd(own, own, hn::Load(d, norms + i)), d, norms + i);
+    }
+  }
+  if (domain == Domain::complex) {
+    for (size_t i = 0; i < x.rows; i += 2) norms[i + 1] = norms[i] += norms[i + 1];
+  }
+  for (size_t i = 0; i < x.rows; i += kLanes<double>) {
+    hn::Store(hn::Sqrt(hn::Load(d, norms + i)), d, norms + i);
+  }
 }
 
 Peak weighted_peak(std::span<const double> x, const double* weights, Domain domain) {
@@ -79,18 +100,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace stela {
 
-void soft_threshold(std::span<double> x, double scale, std::span<const double> weights,
-                    Domain domain) {
-  STELA_DISPATCH(soft_threshold)(x, scale, weights.data(), domain);
+void soft_threshold(std::span<double> x, double scale, std::span<const double> steps,
+                    std::span<const double> weights, Domain domain) {
+  STELA_DISPATCH(soft_threshold)(x, scale, steps.data(), weights.data(), domain);
 }
 
-double weighted_l1(std::span<const double> x, std::span<const double> weights, Domain domain) {
-  return STELA_DISPATCH(weighted_l1)(x, weights.data(), group_of(domain));
+double weighted_l1(std::span<const double> x, std::span<const double> weights, size_t group) {
+  return STELA_DISPATCH(weighted_l1)(x, weights.data(), group);
 }
 
-double penalty_change(std::span<const double> x, std::span<const double> step,
-                      std::span<const double> weights, Domain domain) {
-  return STELA_DISPATCH(penalty_change)(x, step.data(), weights.data(), group_of(domain));
+double weighted_l1_change(std::span<const double> x, std::span<const double> step,
+                          std::span<const double> weights, size_t group) {
+  return STELA_DISPATCH(weighted_l1_change)(x, step.data(), weights.data(), group);
+}
+
+Vector<> group_norms(View<const double> x, Domain domain) {
+  Vector<> norms(x.rows);
+  STELA_DISPATCH(group_norms)(x, domain, norms.begin());
+  return norms;
 }
 
 Peak weighted_peak(std::span<const double> x, std::span<const double> weights, Domain domain) {

@@ -141,7 +141,7 @@ class Auto final : public Method {
   }
 
   std::unique_ptr<Method> make_lasso(const SolverOptions& options) const {
-    return lasso::make_method("lasso", nullptr, dictionary_, options);
+    return stela::make_lasso(dictionary_, options);
   }
 
   const Method& fallback() const {

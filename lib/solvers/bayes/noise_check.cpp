@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "linalg/vectors.hpp"
-#include "solvers/lasso/problem.hpp"
 
 namespace stela {
 namespace {
@@ -39,7 +38,7 @@ std::optional<double> lower_noise(const Dictionary& dictionary, std::span<const 
   double used = 0;
   double log_choices = 0;
   for (size_t col = 0; col < dictionary.cols(); ++col) {
-    const double size = lasso::modulus(&witness[group * col], group);
+    const double size = std::hypot(witness[group * col], group == 2 ? witness[2 * col + 1] : 0);
     if (std::pow(size * dictionary.norms()[col], 2) <= left / rows) continue;
     log_choices += std::log((cols - used) / (used + 1));
     used += 1;

@@ -19,7 +19,7 @@ Certificate quick_certificate(const Problem& problem, const Signal& signal);
 /// Always valid: it first projects the unpenalised columns out of the residual.
 Certificate full_certificate(const Problem& problem, const Signal& signal);
 
-/// The least λ at which every penalised coefficient is zero, for a signal whose x is zero.
+/// The least λ at which every penalised coefficient stays at rest, for a signal that is there.
 double lambda_max(const Problem& problem, const Signal& signal);
 
 }  // namespace stela::lasso

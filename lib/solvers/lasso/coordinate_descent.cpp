@@ -31,107 +31,161 @@ void copy_cosines(View<const double> gram, std::span<const double> scales, size_
 }
 
 /// Moves a real coefficient to its minimum, or past it, and returns the step.
-template <Domain kDomain>
-HWY_INLINE float step_real(UnitCoordinate& own, float change, float stretch) {
-  // The next coordinate waits for this step, so the usual case, where x keeps its sign, takes a
+HWY_INLINE float step_real(const lasso::Coordinate& own, double& x, double correlation,
+                           float change, float stretch) {
+  // The next coordinate waits for this step, so the usual case, where x meets no kink, takes a
   // single operation on `change`.
-  const auto bias = static_cast<float>(own.correlation[0] - std::copysign(own.penalty, own.x[0]));
+  const auto bias = static_cast<float>(correlation - std::copysign(own.penalty, x));
   const float step = stretch * change + stretch * bias;
-  if (std::abs(step) < std::abs(own.x[0])) {
-    own.x[0] += step;
+  if (std::abs(step) <
+      std::min(std::abs(x), std::min(own.bounds.upper - x, x - own.bounds.lower))) {
+    x += step;
     return step;
   }
-  const double z = own.x[0] + own.correlation[0] + change;
-  const double excess = (kDomain == Domain::real ? std::abs(z) : z) - own.penalty;
-  if (excess <= 0 && own.x[0] == 0) return 0;
-  const double best = excess > 0 ? std::copysign(excess, z) : 0;
-  return static_cast<float>(best - std::exchange(own.x[0], best));
+  const double z = x + correlation + change;
+  const double excess = std::abs(z) - own.penalty;
+  if (excess <= 0 && x == 0) return 0;
+  const double best =
+      std::clamp(excess > 0 ? std::copysign(excess, z) : 0, own.bounds.lower, own.bounds.upper);
+  return static_cast<float>(best - std::exchange(x, best));
 }
 
-HWY_INLINE std::array<float, 2> step_complex(UnitCoordinate& own, const float* change,
-                                             float stretch) {
-  const double z[2] = {own.x[0] + own.correlation[0] + change[0],
-                       own.x[1] + own.correlation[1] + change[1]};
-  const double square = z[0] * z[0] + z[1] * z[1];
-  const double kept = square > own.penalty * own.penalty ? 1 - own.penalty / std::sqrt(square) : 0;
-  const double way[2] = {kept * z[0] - own.x[0], kept * z[1] - own.x[1]};
-  // Only a step that is short beside |x| is stretched, to stay clear of the kink at zero.
-  const double length = way[0] * way[0] + way[1] * way[1] < kept * kept * square ? stretch : 1;
-  own.x[0] += length * way[0];
-  own.x[1] += length * way[1];
-  return {static_cast<float>(length * way[0]), static_cast<float>(length * way[1])};
-}
-
-/// Returns the largest violation that it met, times its strictness.
-template <Domain kDomain>
-double sweep(View<const float> cosines, std::span<UnitCoordinate> coordinates, float stretch,
-             float* change) {
+/// Each sweep returns the largest violation that it met, times its strictness.
+double sweep_reals(lasso::UnitProblem& unit, float stretch) {
   const Tag<float> d;
-  constexpr size_t group = group_of(kDomain);
-  const size_t size = group * coordinates.size();
+  const size_t size = unit.x.size();
+  const View<const float> cosines = unit.cosines;
+  const lasso::Coordinate* const coordinates = unit.coordinates.data();
+  const double* const correlation = unit.correlation.data();
+  double* const x = unit.x.data();
+  float* const change = &unit.change(0, 0);
   double worst = 0;
-  const auto spread = [&](size_t j, float step) HWY_ATTR {
-    if (step == 0) return;
-    worst = std::max(worst, std::abs(step) * coordinates[j / group].strictness);
+  for (size_t j = 0; j < size; ++j) {
+    const float step = step_real(coordinates[j], x[j], correlation[j], change[j], stretch);
+    if (step == 0) continue;
+    worst = std::max(worst, std::abs(step) * coordinates[j].strictness);
     const float* const column = &cosines(0, j);
     for (size_t i = 0; i < size; i += kLanes<float>) {
       hn::Store(hn::NegMulAdd(hn::Set(d, step), hn::Load(d, column + i), hn::Load(d, change + i)),
                 d, change + i);
     }
-  };
-  for (size_t j = 0; j < size; j += group) {
-    if constexpr (kDomain == Domain::complex) {
-      const std::array step = step_complex(coordinates[j / 2], change + j, stretch);
-      spread(j, step[0]);
-      spread(j + 1, step[1]);
-    } else {
-      spread(j, step_real<kDomain>(coordinates[j], change[j], stretch));
-    }
   }
   return worst / stretch;
+}
+
+/// A group has kGroup rows, and one column unless kWide.
+template <size_t kGroup, bool kWide>
+double sweep_groups(lasso::UnitProblem& unit, float stretch) {
+  const Tag<float> d;
+  const View<const float> cosines = unit.cosines;
+  const View<float> change = unit.change;
+  const size_t width = kWide ? change.cols : 1;
+  const size_t reals = kGroup * width;
+  std::conditional_t<kWide, std::vector<double>, std::array<double, kGroup>> z{};
+  if constexpr (kWide) z.resize(reals);
+  double worst = 0;
+  for (size_t member = 0; member < unit.coordinates.size(); ++member) {
+    const lasso::Coordinate& own = unit.coordinates[member];
+    const size_t first = member * kGroup;
+    double* const x = &unit.x[member * reals];
+    const double* const correlation = &unit.correlation[member * reals];
+    double square = 0;
+    for (size_t k = 0; k < reals; ++k) {
+      z[k] = x[k] + correlation[k] + change(first + k % kGroup, k / kGroup);
+      if constexpr (kGroup == 1) z[k] = std::max(z[k], own.bounds.lower);
+      square += z[k] * z[k];
+    }
+    const double kept =
+        square > own.penalty * own.penalty ? 1 - own.penalty / std::sqrt(square) : 0;
+    double way = 0;
+    for (size_t k = 0; k < reals; ++k) {
+      z[k] = kept * z[k] - x[k];
+      way += z[k] * z[k];
+    }
+    if (way == 0) continue;
+    worst = std::max(worst, way * own.strictness * own.strictness);
+    // Only a step that is short beside ‖x‖ is stretched, to stay clear of the kink at zero.
+    const double length = way < kept * kept * square ? stretch : 1;
+    for (size_t col = 0; col < width; ++col) {
+      float steps[kGroup];
+      for (size_t part = 0, k = col * kGroup; part < kGroup; ++part, ++k) {
+        const double step =
+            kGroup == 1 ? std::max(length * z[k], own.bounds.lower - x[k]) : length * z[k];
+        x[k] += step;
+        steps[part] = static_cast<float>(step);
+      }
+      for (size_t i = 0; i < change.rows; i += kLanes<float>) {
+        auto sum = hn::Load(d, &change(i, col));
+        for (size_t part = 0; part < kGroup; ++part) {
+          sum = hn::NegMulAdd(hn::Set(d, steps[part]), hn::Load(d, &cosines(i, first + part)), sum);
+        }
+        hn::Store(sum, d, &change(i, col));
+      }
+    }
+  }
+  return std::sqrt(worst);
+}
+
+double sweep(lasso::UnitProblem& unit, size_t group, float stretch) {
+  if (unit.change.cols() == 1) {
+    return group == 1 ? sweep_reals(unit, stretch) : sweep_groups<2, false>(unit, stretch);
+  }
+  return group == 1 ? sweep_groups<1, true>(unit, stretch) : sweep_groups<2, true>(unit, stretch);
 }
 
 }  // namespace stela::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace stela {
+namespace stela::lasso {
 
-bool CoordinateDescent::run(View<const double> gram, std::span<const Coordinate> coordinates,
-                            const Plan& plan, std::span<const double> correlation,
-                            std::span<double> x) {
-  const size_t group = group_of(plan.domain);
-  inverse_norms_.reset(x.size());
-  units_.resize(coordinates.size());
-  for (size_t i = 0; i < units_.size(); ++i) {
-    const Coordinate& own = coordinates[i];
-    const double inverse = 1 / own.norm;
-    units_[i] = {.penalty = own.penalty * inverse, .strictness = own.strictness * own.norm};
-    for (size_t part = 0; part < group; ++part) {
-      inverse_norms_[i * group + part] = inverse;
-      units_[i].x[part] = x[i * group + part] * own.norm;
-      units_[i].correlation[part] = correlation[i * group + part] * inverse;
+bool CoordinateDescent::run(Subproblem& sub, size_t most_sweeps, double overshoot) {
+  const size_t group = sub.group();
+  const size_t size = sub.x.rows();
+  const size_t width = sub.x.cols();
+  const auto for_each_real = [&](const auto& visit) {
+    for (size_t member = 0, index = 0; member < sub.size(); ++member) {
+      for (size_t col = 0; col < width; ++col) {
+        for (size_t j = member * group; j < (member + 1) * group; ++j)
+          visit(member, j, col, index++);
+      }
     }
+  };
+  inverse_norms_.reset(size);
+  unit_.coordinates.resize(sub.size());
+  for (size_t member = 0; member < sub.size(); ++member) {
+    const auto& [norm, penalty, strictness, bounds] = sub.coordinates[member];
+    const double inverse = inverse_norms_[member * group + group - 1] = 1 / norm;
+    inverse_norms_[member * group] = inverse;
+    unit_.coordinates[member] = {
+        1, penalty * inverse, strictness * norm, {bounds.lower * norm, bounds.upper * norm}};
   }
-  make_room(cosines_, x.size());
-  STELA_DISPATCH(copy_cosines)(gram, inverse_norms_, std::exchange(copied_, x.size()), cosines_);
+  unit_.x.resize(size * width);
+  unit_.correlation.resize(size * width);
+  for_each_real([&](size_t member, size_t j, size_t col, size_t index) {
+    unit_.x[index] = sub.x(j, col) * sub.coordinates[member].norm;
+    unit_.correlation[index] = sub.correlation(j, col) * inverse_norms_[j];
+  });
+  make_room(unit_.cosines, size);
+  STELA_DISPATCH(copy_cosines)(sub.gram, inverse_norms_, std::exchange(copied_, size),
+                               unit_.cosines);
 
-  const auto sweep = plan.domain == Domain::real      ? STELA_DISPATCH(sweep<Domain::real>)
-                     : plan.domain == Domain::complex ? STELA_DISPATCH(sweep<Domain::complex>)
-                                                      : STELA_DISPATCH(sweep<Domain::nonnegative>);
-  change_.reset(x.size());
+  unit_.change.reset(size, width);
   bool converged = false;
-  for (size_t count = 0; count < plan.most_sweeps && !converged; ++count) {
-    converged =
-        sweep(cosines_, units_, static_cast<float>(1 + plan.overshoot), change_.begin()) <= 1;
+  for (size_t count = 0; count < most_sweeps && !converged; ++count) {
+    converged = STELA_DISPATCH(sweep)(unit_, group, static_cast<float>(1 + overshoot)) <= 1;
   }
-  for (size_t i = 0; i < units_.size(); ++i) {
-    for (size_t part = 0; part < group; ++part) {
-      x[i * group + part] = units_[i].x[part] * inverse_norms_[i * group + part];
-    }
-  }
+  // An x on a bound must be exactly there.
+  for_each_real([&](size_t member, size_t j, size_t col, size_t index) {
+    const Interval& scaled = unit_.coordinates[member].bounds;
+    const auto [lower, upper] = sub.coordinates[member].bounds;
+    const double x = unit_.x[index];
+    sub.x(j, col) = x <= scaled.lower   ? lower
+                    : x >= scaled.upper ? upper
+                                        : std::clamp(x * inverse_norms_[j], lower, upper);
+  });
   return converged;
 }
 
-}  // namespace stela
+}  // namespace stela::lasso
 #endif

@@ -3,24 +3,19 @@
 #include <span>
 #include <vector>
 
-#include "linalg/vector.hpp"
-#include "model/proximal.hpp"
+#include "solvers/lasso/subproblem.hpp"
 
-namespace stela {
+namespace stela::lasso {
 
-/// One coefficient of the problem min ½‖b − Ax‖² + Σ penalty·|x|.
-struct Coordinate {
-  double norm = 0;  ///< of its column; positive
-  double penalty = 0;
-  double strictness = 0;  ///< 1 over the tolerated violation of its optimality condition
-};
-
-/// A coefficient as it would be on a column of unit norm.
-struct UnitCoordinate {
-  double x[2] = {};
-  double correlation[2] = {};
-  double penalty = 0;
-  double strictness = 0;
+/// A subproblem as it would be on columns of unit norm, and the state of its descent.
+struct UnitProblem {
+  Matrix<float> cosines;  ///< the Gram matrix
+  std::vector<Coordinate> coordinates;
+  /// These two hold each member's reals in turn, column by column. The correlation is as it was
+  /// when the descent began.
+  std::vector<double> x;
+  std::vector<double> correlation;
+  Matrix<float> change;  ///< of the correlation since then, laid out as in the subproblem
 };
 
 /// Cyclic coordinate descent on a Gram matrix. Reading that matrix is all of its work, so it keeps
@@ -28,26 +23,18 @@ struct UnitCoordinate {
 /// rounding error is then in proportion to the distance it goes, and vanishes over several calls.
 class CoordinateDescent {
  public:
-  struct Plan {
-    Domain domain = Domain::real;
-    size_t most_sweeps = 0;
-    double overshoot = 0;  ///< the fraction, below 1, by which steps are lengthened
-  };
-
-  /// Until this is called, the Gram matrix may only gain rows and columns.
+  /// Until this is called, the subproblem may only gain members.
   void clear() { copied_ = 0; }
 
-  /// Improves x, given gram = AᵀA and correlation = Aᵀ(b − Ax). True if in the last sweep no
-  /// coordinate violated its condition by more than it tolerates.
-  bool run(View<const double> gram, std::span<const Coordinate> coordinates, const Plan& plan,
-           std::span<const double> correlation, std::span<double> x);
+  /// Improves x, but leaves the correlation as it was. Steps are lengthened by the fraction
+  /// `overshoot`, below 1. True if in the last sweep no member violated its condition by more than
+  /// it tolerates.
+  bool run(Subproblem& sub, size_t most_sweeps, double overshoot);
 
  private:
-  Matrix<float> cosines_;  // the Gram matrix of the unit columns
+  UnitProblem unit_;
   size_t copied_ = 0;
   Vector<> inverse_norms_;
-  std::vector<UnitCoordinate> units_;
-  Vector<float> change_;
 };
 
-}  // namespace stela
+}  // namespace stela::lasso

@@ -1,139 +1,132 @@
 // The criteria that follow a single path and judge each solution on it.
 
 #include <cmath>
-#include <limits>
 
-#include "linalg/vectors.hpp"
 #include "metrics/nmse.hpp"
 #include "solvers/lasso/search.hpp"
 
 namespace stela::lasso {
 namespace {
 
-double misfit(const Signal& signal) {
-  return Vectors<double>::dot(signal.residual, signal.residual);
-}
-
-/// In reals. A complex coefficient follows the data fully in modulus, and in part in phase.
+/// In reals. A group follows the data fully in norm, but for the ridge, and in part in direction.
 double degrees_of_freedom(const Problem& problem, const Signal& signal) {
+  const auto directions = static_cast<double>(problem.group() * problem.width() - 1);
+  const Vector<> sizes = group_norms(signal.x, domain_of(problem.group(), false));
   double sum = 0;
-  for (const size_t j : support(signal.x, problem.group())) {
-    sum += 1;
-    if (problem.group() == 1) continue;
-    const double kept = modulus(&signal.x[j], 2) * std::pow(problem.a.norms()[j], 2);
-    sum += kept / (kept + signal.lambda * problem.weights[j]);
+  for (const size_t j : free_support(problem, signal)) {
+    const double kept = sizes[j] / problem.steps[j];
+    const double turning =
+        kept > 0 ? kept / (kept + signal.lambda * problem.penalty.weights()[j]) : 0;
+    sum += (1 + directions * turning) * std::pow(problem.a.norms()[j], 2) * problem.steps[j];
   }
   return sum;
 }
 
+double measured_reals(const Signal& signal) {
+  return static_cast<double>(signal.b.rows() * signal.b.cols());
+}
+
 class PathCriterion : public Criterion {
  public:
-  PathCriterion(const Problem& problem, std::unique_ptr<Steps> steps,
-                const Stopping& stopping = kSearchStopping)
-      : driver_(problem, std::move(steps)), stopping_(stopping) {}
+  explicit PathCriterion(const Problem& problem, MakeSteps make_steps = lasso_steps,
+                         std::optional<size_t> iterations = std::nullopt)
+      : driver_(problem, make_steps(problem)), iterations_(iterations) {}
 
   void load(const Tile& tile) final {
     tile_ = &tile;
-    driver_.load(tile.b());
-    turning_points_.assign(tile.size(), INFINITY);
-    if (stopping_.iterations) return;
-    for (const Signal& signal : driver_.signals())
-      turning_points_[signal.slot] = earliest_turn(tile, signal);
+    driver_.load(tile, tile.b());
+    variances_.clear();
+    for (const Signal& signal : driver_.signals()) variances_.push_back(variance(tile, signal));
   }
 
-  std::vector<Rating> rate(const Lambdas& lambdas) final {
-    if (stopping_.iterations) driver_.load(tile_->b(), tile_->start());
-    driver_.solve(lambdas, stopping_);
+  std::vector<Rating> rate(const Lambdas& lambdas, const Stopping& stopping) final {
+    if (iterations_) driver_.load(*tile_, tile_->b(), tile_->start());
+    driver_.solve(lambdas, iterations_ ? Stopping{.iterations = iterations_} : stopping);
     std::vector<Rating> ratings(lambdas.size());
     for (const Signal& signal : driver_.signals()) {
       if (std::isnan(lambdas[signal.slot])) continue;
-      ratings[signal.slot] = {score(*tile_, signal), crowding(driver_.problem(), signal),
-                              signal.lambda > turning_points_[signal.slot]};
+      const double noise = variances_[signal.slot];
+      // Until λ is down among the noise's correlations, wrong columns may yet give way to right
+      // ones.
+      const bool is_early = kind() == Kind::exact && !iterations_ &&
+                            signal.lambda > problem().least_reach * std::sqrt(noise);
+      ratings[signal.slot] = {score(*tile_, signal, noise), crowding(problem(), signal), is_early};
     }
     return ratings;
   }
 
  protected:
-  virtual double score(const Tile& tile, const Signal& signal) const = 0;
-  /// The λ above which a rise of the score means nothing.
-  virtual double earliest_turn(const Tile& /*tile*/, const Signal& /*signal*/) const {
-    return INFINITY;
+  /// Of the noise in one real, as far as it is known.
+  virtual double variance(const Tile& tile, const Signal& signal) const {
+    return true_misfit(problem(), tile, signal) / measured_reals(signal);
   }
+  virtual double score(const Tile& tile, const Signal& signal, double variance) const = 0;
 
   const Problem& problem() const { return driver_.problem(); }
 
  private:
   Driver driver_;
-  Stopping stopping_;
+  std::optional<size_t> iterations_;
   const Tile* tile_ = nullptr;
-  Lambdas turning_points_;
+  std::vector<double> variances_;
 };
 
 class TrueError final : public PathCriterion {
  public:
   using PathCriterion::PathCriterion;
-  bool is_exact() const override { return true; }
+  Kind kind() const override { return Kind::exact; }
 
  private:
-  double score(const Tile& tile, const Signal& signal) const override {
-    return squared_error<double, double>(signal.x, tile.truth().column(signal.slot)).error;
-  }
-
-  /// Until λ is down among the noise's correlations, wrong columns may yet give way to right ones.
-  double earliest_turn(const Tile& tile, const Signal& signal) const override {
-    Vector<> clean(signal.b.size());
-    problem().a.apply(tile.truth().column(signal.slot), clean);
-    const double noise =
-        squared_error<double, double>(clean, signal.b).error / static_cast<double>(clean.size());
-    return problem().least_reach * std::sqrt(noise);
+  double score(const Tile& tile, const Signal& signal, double /*variance*/) const override {
+    return squared_error<double, double>(flat(signal.x), flat(signal.part_of(tile.truth()))).error;
   }
 };
 
 class SteinRisk final : public PathCriterion {
  public:
-  SteinRisk(const Problem& problem, double noise)
-      : PathCriterion(problem, working_set_steps(problem)),
-        deviation_(noise / std::sqrt(static_cast<double>(problem.group()))) {}
+  SteinRisk(const Problem& problem, std::optional<double> noise)
+      : PathCriterion(problem), noise_(noise) {}
 
  private:
-  double score(const Tile& tile, const Signal& signal) const override {
-    const double variance = std::pow(deviation_ * tile.scale(signal.slot), 2);
+  double variance(const Tile& tile, const Signal& signal) const override {
+    if (!noise_) return PathCriterion::variance(tile, signal);
+    return std::pow(*noise_ * signal.unit, 2) / static_cast<double>(problem().group());
+  }
+
+  double score(const Tile& /*tile*/, const Signal& signal, double variance) const override {
     return misfit(signal) + 2 * variance * degrees_of_freedom(problem(), signal);
   }
 
-  double deviation_;  // of one real
+  std::optional<double> noise_;
 };
 
 class GeneralisedCv final : public PathCriterion {
  public:
-  explicit GeneralisedCv(const Problem& problem)
-      : PathCriterion(problem, working_set_steps(problem)) {}
+  using PathCriterion::PathCriterion;
 
  private:
-  double score(const Tile& /*tile*/, const Signal& signal) const override {
-    return gcv_score(problem(), signal);
+  double variance(const Tile& /*tile*/, const Signal& /*signal*/) const override { return 0; }
+
+  double score(const Tile& /*tile*/, const Signal& signal, double /*variance*/) const override {
+    constexpr double kMostUsed = 0.9;  // of the measurements; beyond it the score tends to 0/0
+    const double used = degrees_of_freedom(problem(), signal) / measured_reals(signal);
+    return used < kMostUsed ? misfit(signal) / std::pow(1 - used, 2) : INFINITY;
   }
 };
 
 }  // namespace
 
-double gcv_score(const Problem& problem, const Signal& signal) {
-  constexpr double kMostUsed = 0.9;  // of the measurements; beyond it the score tends to 0/0
-  const double used = degrees_of_freedom(problem, signal) / static_cast<double>(signal.b.size());
-  if (used >= kMostUsed) return std::numeric_limits<double>::infinity();
-  return misfit(signal) / std::pow(1 - used, 2);
+double crowding(const Problem& problem, const Signal& signal) {
+  return degrees_of_freedom(problem, signal) /
+         static_cast<double>(std::min(problem.a.rows(), problem.a.cols()) * problem.width());
 }
 
-std::unique_ptr<Criterion> true_error(const Problem& problem, std::unique_ptr<Steps> steps,
+std::unique_ptr<Criterion> true_error(const Problem& problem, MakeSteps make_steps,
                                       std::optional<size_t> iterations) {
-  // Among near-parallel columns, a rough solution can be far from the final one.
-  Stopping stopping = kSearchStopping;
-  stopping.iterations = iterations;
-  stopping.relative_tol = Stopping().relative_tol;
-  return std::make_unique<TrueError>(problem, std::move(steps), stopping);
+  return std::make_unique<TrueError>(problem, make_steps, iterations);
 }
 
-std::unique_ptr<Criterion> stein_risk(const Problem& problem, double noise) {
+std::unique_ptr<Criterion> stein_risk(const Problem& problem, std::optional<double> noise) {
   return std::make_unique<SteinRisk>(problem, noise);
 }
 

@@ -1,156 +1,241 @@
 #include "solvers/lasso/cross_validation.hpp"
 
-#include <algorithm>
+#include <cfloat>
 #include <cmath>
+#include <utility>
 
-#include "base/random.hpp"
 #include "linalg/vectors.hpp"
-#include "metrics/nmse.hpp"
+#include "model/dense_columns.hpp"
 
 namespace stela::lasso {
 namespace {
 
 constexpr size_t kFolds = 10;
-constexpr double kCrowded = 0.5;
 constexpr double kFewestRows = 4;
 
-template <class T>
-View<T> row_range(View<T> matrix, size_t first, size_t count) {
-  return {matrix.data + first, count, matrix.cols, matrix.stride};
-}
-
-/// A factor on the score, against an x that may predict as well as a modest one but is seldom as
-/// near the truth.
-double caution(const Problem& problem, const Signal& signal) {
+/// A unit vector spreads over 1/Σᵢ|vᵢ|⁴ rows.
+bool is_localised(const Vector<>& v, size_t group) {
   using V = Vectors<double>;
-  if (signal.energy <= 0) return 1;
-  const auto rows = static_cast<double>(problem.a.rows());
-  Vector<> parts(signal.x.size());
-  V::multiply(signal.x, problem.a.norms(), parts);
-  // Far above 1 where large coefficients cancel each other.
-  const double cancellation = V::dot(parts, parts) / (2 * signal.energy);
-  // Above 1 where λ is too small to keep out even a quarter of the noise's correlations.
-  const double exposure = problem.least_reach *
-                          std::sqrt(V::dot(signal.residual, signal.residual) / rows) / 4 /
-                          signal.lambda;
-  // The held-out error of a crowded support is often low by luck, the more so with few rows.
-  const double luck = 3 * std::pow(crowding(problem, signal), 2) / std::sqrt(rows);
-  return std::pow((1 + cancellation) * std::max(1.0, exposure), 0.25) * std::exp(luck);
+  Vector<> squares(v.size());
+  V::moduli(v, group, squares);
+  V::multiply(squares, squares, squares);
+  return std::pow(V::dot(v, v), 2) * static_cast<double>(group) <
+         kFewestRows * V::dot(squares, squares);
 }
 
-class PredictionError final : public Criterion {
+/// Which measurements a fold holds out.
+struct Split {
+  size_t index;
+  size_t folds;
+  size_t measurements;
+  size_t group;
+  bool centres;
+
+  size_t held() const { return divide_up(measurements - index, folds); }
+  size_t kept() const { return measurements - held(); }
+
+  /// Centres `rows` on the kept measurements, if asked to, and then moves the held ones to `out`,
+  /// if there is one, leaving zeros. The energy that the centring took follows them as one more.
+  void separate(std::span<double> rows, std::span<double> out = {}) const {
+    for (size_t part = 0; part < group; ++part) {
+      double mean = 0;
+      for (size_t i = 0; centres && i < measurements; ++i) {
+        if (i % folds != index) mean += rows[group * i + part] / static_cast<double>(kept());
+      }
+      for (size_t i = 0; centres && i < measurements; ++i) rows[group * i + part] -= mean;
+      for (size_t k = 0; k < held(); ++k) {
+        const double value = std::exchange(rows[group * (index + k * folds) + part], 0);
+        if (!out.empty()) out[group * k + part] = value + mean;
+      }
+      if (!out.empty()) out[group * held() + part] = mean * std::sqrt(static_cast<double>(kept()));
+    }
+  }
+
+  /// The mean squared error on the held measurements, given what separate() took from a residual.
+  double error(std::span<const double> taken) const {
+    double sum = 0;
+    for (size_t row = 0; row < group * held(); ++row) {
+      const double scaled_mean = taken[group * held() + row % group];
+      sum += std::pow(taken[row] - scaled_mean / std::sqrt(static_cast<double>(kept())), 2);
+    }
+    return sum / static_cast<double>(held());
+  }
+};
+
+Matrix<double> taken_rows(const Columns& a, const Split& split) {
+  Matrix<double> taken(split.group * (split.held() + 1), a.cols());
+  Vector<> column(a.rows());
+  for (size_t j = 0; j < a.cols(); ++j) {
+    a.column(j, column);
+    split.separate(column, taken.column(j));
+  }
+  return taken;
+}
+
+/// A matrix with zeros in the held rows. It copies only those, and shares the whole Gram matrix.
+class KeptRows final : public Columns {
  public:
-  explicit PredictionError(const Folds& folds) : folds_(folds) {
-    for (const Folds::Fold& fold : folds.all()) {
-      drivers_.emplace_back(fold.rest, working_set_steps(fold.rest));
+  KeptRows(const Columns& whole, const Split& split)
+      : Columns(whole.rows(), whole.cols(), whole.group()),
+        whole_(whole),
+        split_(split),
+        taken_rows_(taken_rows(whole, split)),
+        taken_(taken_rows_, group()),
+        norms_(cols()) {
+    for (size_t j = 0; j < cols(); ++j) {
+      const double square = std::pow(whole.norms()[j], 2);
+      const double left = square - std::pow(taken_.norms()[j], 2);
+      norms_[j] = left > 16 * DBL_EPSILON * square ? std::sqrt(left) : 0;
     }
   }
 
-  void load(const Tile& tile) override {
-    b_ = folds_.lay_out(tile.b());
-    corrections_.assign(tile.size(), 1);
-    for (size_t k = 0; k < drivers_.size(); ++k) {
-      const Folds::Fold& fold = folds_.all()[k];
-      drivers_[k].load(
-          row_range(b_.view(), fold.first_held + fold.held.rows(), fold.rest.a.rows()));
+  const Columns& taken() const { return taken_; }
+  const Vector<>& norms() const override { return norms_; }
+
+  void apply(std::span<const double> x, std::span<double> out) const override {
+    whole_.apply(x, out);
+    split_.separate(out);
+  }
+
+  /// The input is a residual, which has been separated.
+  void correlate(std::span<const double* const> in, std::span<double* const> out) const override {
+    whole_.correlate(in, out);
+  }
+
+  void gram(std::span<const size_t> left, std::span<const size_t> right,
+            View<double> out) const override {
+    Matrix<double> lost(left.size(), right.size());
+    whole_.gram(left, right, out);
+    taken_.gram(left, right, lost);
+    for (size_t j = 0; j < right.size(); ++j) {
+      for (size_t i = 0; i < left.size(); ++i) out(i, j) -= lost(i, j);
     }
   }
 
-  std::vector<Rating> rate(const Lambdas& lambdas) override {
-    parallel_for(drivers_.size(), [&](size_t k) { drivers_[k].solve(lambdas, kSearchStopping); });
+ private:
+  const Columns& whole_;
+  Split split_;
+  Matrix<double> taken_rows_;
+  DenseColumns taken_;
+  Vector<> norms_;
+};
+
+}  // namespace
+
+class Fold {
+ public:
+  Fold(const Problem& whole, const Split& given)
+      : split(given), rows(whole.a, split), problem(rows, whole.penalty) {}
+
+  Split split;
+  KeptRows rows;
+  Problem problem;
+};
+
+namespace {
+
+/// One fold's path for a tile.
+class FoldPath {
+ public:
+  explicit FoldPath(const Fold& fold)
+      : fold_(fold), driver_(fold.problem, lasso_steps(fold.problem)) {}
+
+  void load(const Tile& tile) {
+    Matrix<double> b(tile.b());
+    held_.reset(fold_.rows.taken().rows(), b.cols());
+    for (size_t col = 0; col < b.cols(); ++col)
+      fold_.split.separate(b.column(col), held_.column(col));
+    driver_.load(tile, b);
+  }
+
+  std::vector<Rating> rate(Lambdas lambdas, const Stopping& stopping) {
+    // The penalty for each measurement stays the same.
+    const Split& split = fold_.split;
+    const double share =
+        static_cast<double>(split.kept()) / static_cast<double>(split.measurements);
+    for (double& lambda : lambdas) lambda *= share;
+    driver_.solve(lambdas, stopping);
     std::vector<Rating> ratings(lambdas.size());
-    for (size_t slot = 0; slot < lambdas.size(); ++slot) {
-      if (!std::isnan(lambdas[slot])) ratings[slot] = rate_signal(slot);
+    Vector<> residual(held_.rows());
+    for (const Signal& signal : driver_.signals()) {
+      Rating& rating = ratings[signal.slot];
+      rating.crowding = crowding(fold_.problem, signal) / share;
+      for (size_t col = 0; col < signal.x.cols(); ++col) {
+        fold_.rows.taken().apply(signal.x.column(col), residual);
+        const std::span held = signal.part_of(held_.view()).column(col);
+        for (size_t row = 0; row < held.size(); ++row) residual[row] -= held[row];
+        rating.score += split.error(residual);
+      }
     }
     return ratings;
   }
 
  private:
-  /// A few rows that the others cannot predict, such as those beside a step, put a floor under the
-  /// held-out error and hide all progress. Generalised cross-validation does not see them, but is
-  /// erratic on a crowded support. So while the support is small, an error of over twice
-  /// that estimate is drawn halfway to it, and the last such correction stays.
-  Rating rate_signal(size_t slot) {
-    double error = 0;
-    double gcv = 0;
-    double crowded = 0;
-    double factor = 0;
-    for (size_t k = 0; k < drivers_.size(); ++k) {
-      const Folds::Fold& fold = folds_.all()[k];
-      const Signal& signal = drivers_[k].signals()[slot];
-      std::vector<double> predicted(fold.held.rows());
-      fold.held.apply(signal.x, predicted);
-      const std::span held = b_.column(slot).subspan(fold.first_held, predicted.size());
-      error += squared_error<double, double>(predicted, held).error;
-      factor += caution(fold.rest, signal) / static_cast<double>(drivers_.size());
-      gcv += gcv_score(fold.rest, signal);
-      crowded += crowding(fold.rest, signal) / static_cast<double>(drivers_.size());
-    }
-    const double ratio = 2 * gcv / static_cast<double>(drivers_.size() - 1) / error;
-    if (crowded < kCrowded) corrections_[slot] = ratio < 1 ? std::sqrt(ratio) : 1;
-    return {error * corrections_[slot] * factor, crowded};
+  const Fold& fold_;
+  Driver driver_;
+  Matrix<double> held_;
+};
+
+class PredictionError final : public Criterion {
+ public:
+  explicit PredictionError(std::span<const std::unique_ptr<Fold>> folds) {
+    for (const auto& fold : folds) paths_.emplace_back(*fold);
   }
 
-  const Folds& folds_;
-  std::vector<Driver> drivers_;
-  Matrix<double> b_;
-  std::vector<double> corrections_;
+  Kind kind() const override { return Kind::held_out; }
+
+  void load(const Tile& tile) override {
+    for (FoldPath& path : paths_) path.load(tile);
+  }
+
+  std::vector<Rating> rate(const Lambdas& lambdas, const Stopping& stopping) override {
+    std::vector<std::vector<Rating>> each(paths_.size());
+    parallel_for(paths_.size(), [&](size_t k) { each[k] = paths_[k].rate(lambdas, stopping); });
+    std::vector<Rating> mean(lambdas.size());
+    for (const std::vector<Rating>& ratings : each) {
+      for (size_t slot = 0; slot < mean.size(); ++slot) {
+        mean[slot].score += ratings[slot].score / static_cast<double>(each.size());
+        mean[slot].crowding += ratings[slot].crowding / static_cast<double>(each.size());
+      }
+    }
+    return mean;
+  }
+
+ private:
+  std::vector<FoldPath> paths_;
 };
 
 }  // namespace
 
-// A unit column spreads over 1/Σᵢ|aᵢ|⁴ rows.
-bool has_localised_columns(View<const double> a, size_t group) {
+bool has_localised_columns(const Columns& a) {
   size_t nonzero = 0;
   size_t localised = 0;
-  for (size_t col = 0; col < a.cols; col += group) {
-    double squares = 0;
-    double fourth_powers = 0;
-    for (size_t row = 0; row < a.rows; row += group) {
-      const double square = std::pow(modulus(&a(row, col), group), 2);
-      squares += square;
-      fourth_powers += square * square;
-    }
-    nonzero += squares > 0 ? 1 : 0;
-    localised += squares * squares < kFewestRows * fourth_powers ? 1 : 0;
+  Vector<> column(a.rows());
+  Vector<> before(a.rows());
+  for (size_t col = 0; col < a.cols(); col += a.group()) {
+    if (a.norms()[col] == 0) continue;
+    a.column(col, column);
+    Vectors<double>::combine(1, column, -1, before, before);
+    ++nonzero;
+    localised += is_localised(column, a.group()) || is_localised(before, a.group()) ? 1 : 0;
+    std::swap(column, before);
   }
   return 2 * localised >= nonzero;
 }
 
-Folds::Fold::Fold(View<const double> laid_out, size_t first, size_t count, Domain domain,
-                  std::span<const double> weights)
-    : first_held(first),
-      held(row_range(laid_out, first, count), group_of(domain)),
-      rest(row_range(laid_out, first + count, laid_out.rows / 2 - count), domain, weights) {}
-
-Folds::Folds(View<const double> a, Domain domain, std::span<const double> weights)
-    : group_(group_of(domain)),
-      order_(Random(0, Stream::folds).sample(a.rows / group_, a.rows / group_)),
-      a_(lay_out(a)) {
-  const size_t rows = order_.size();
-  const size_t count = std::min(kFolds, rows);
-  for (size_t k = 0; k < count; ++k) {
-    const size_t first = k * rows / count;
-    const size_t end = (k + 1) * rows / count;
-    folds_.emplace_back(a_, group_ * first, group_ * (end - first), domain, weights);
-  }
+Folds::Folds(const Problem& problem, bool centres) {
+  const size_t measurements = problem.a.rows() / problem.group();
+  folds_.resize(std::min(kFolds, measurements));
+  parallel_for(folds_.size(), [&](size_t k) {
+    folds_[k] = std::make_unique<Fold>(
+        problem, Split{k, folds_.size(), measurements, problem.group(), centres});
+  });
 }
 
-Matrix<double> Folds::lay_out(View<const double> matrix) const {
-  Matrix<double> twice(2 * matrix.rows, matrix.cols);
-  for (size_t col = 0; col < matrix.cols; ++col) {
-    double* const out = &twice(0, col);
-    for (size_t i = 0; i < order_.size(); ++i) {
-      out[group_ * i] = matrix(group_ * order_[i], col);
-      if (group_ == 2) out[2 * i + 1] = matrix(2 * order_[i] + 1, col);
-    }
-    std::copy_n(out, matrix.rows, out + matrix.rows);
-  }
-  return twice;
-}
+Folds::~Folds() = default;
 
-std::unique_ptr<Criterion> prediction_error(const Folds& folds) {
-  return std::make_unique<PredictionError>(folds);
+std::unique_ptr<Criterion> Folds::prediction_error() const {
+  return std::make_unique<PredictionError>(folds_);
 }
 
 }  // namespace stela::lasso

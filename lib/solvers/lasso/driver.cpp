@@ -3,9 +3,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "linalg/vectors.hpp"
-#include "solvers/lasso/active_set.hpp"
 #include "solvers/lasso/certificate.hpp"
+#include "solvers/lasso/refit.hpp"
 
 namespace stela::lasso {
 namespace {
@@ -17,43 +16,22 @@ constexpr double kRounding = 8 * DBL_EPSILON;
 /// The full certificate costs a factorisation, so it is tried only this often.
 constexpr size_t kFullCheckInterval = 16;
 
-/// Moves a start to the nearest point of the domain, with zeros for the zero columns.
-void make_feasible(const Problem& problem, Vector<>& x) {
-  for (size_t j = 0; j < x.size(); ++j) {
-    if (problem.a.norms()[j] == 0 || (problem.domain == Domain::nonnegative && x[j] < 0)) x[j] = 0;
-  }
+double objective(const Problem& problem, const Signal& signal) {
+  return misfit(signal) / 2 + problem.penalty.value(signal.x, signal.lambda);
 }
 
 }  // namespace
 
-void Driver::load(View<const double> b, View<const double> start) {
-  signals_.resize(b.cols);
-  progress_.resize(b.cols);
-  steps_->reset(b.cols);
-  std::vector<Signal*> all;
-  for (size_t slot = 0; slot < b.cols; ++slot) {
-    Signal& signal = signals_[slot];
-    signal.slot = slot;
-    signal.steps = 0;
-    signal.b.assign(b.column(slot));
-    signal.energy = Vectors<double>::dot(signal.b, signal.b) / 2;
-    signal.residual.assign(signal.b);
-    signal.x.reset(problem_.a.cols());
-    signal.correlation.reset(problem_.a.cols());
-    if (start.cols > 0) {
-      signal.x.assign(start.column(slot));
-      make_feasible(problem_, signal.x);
-      update_residual(problem_, signal);
-    }
-    all.push_back(&signal);
-  }
-  update_correlations(problem_, all);
+void Driver::load(const Tile& tile, View<const double> b, View<const double> start) {
+  lasso::load(problem_, tile, b, start, signals_);
+  progress_.resize(signals_.size());
+  steps_->reset(signals_.size());
 }
 
 void Driver::solve(const Lambdas& lambdas, const Stopping& stopping, const Observer& observer) {
   std::vector<Signal*> live;
   for (auto next = signals_.begin();;) {
-    for (; next != signals_.end() && live.size() < kMostLive; ++next) {
+    for (; next != signals_.end() && live.size() * problem_.width() < kMostLive; ++next) {
       if (begin(*next, lambdas[next->slot], stopping)) live.push_back(&*next);
     }
     if (live.empty()) return;
@@ -63,7 +41,9 @@ void Driver::solve(const Lambdas& lambdas, const Stopping& stopping, const Obser
       ++signal->steps;
       ++signal->steps_taken;
       const bool finished = is_finished(*signal, stopping);
-      if (observer) observer(signal->slot, signal->steps, signal->x);
+      for (size_t col = 0; observer && col < problem_.width(); ++col) {
+        observer(signal->slot * problem_.width() + col, signal->steps, signal->x.column(col));
+      }
       return finished;
     });
   }
@@ -81,15 +61,17 @@ bool Driver::begin(Signal& signal, double lambda, const Stopping& stopping) {
   signal.lambda = lambda;
   signal.steps_taken = 0;
   signal.fixed_count = stopping.iterations.has_value();
-  if (signal.steps == 0 && !signal.fixed_count) drop_if_worse_than_zero(signal);
+  if (signal.steps == 0 && !signal.fixed_count) drop_if_worse_than_rest(signal);
   return !is_finished(signal, stopping);
 }
 
-void Driver::drop_if_worse_than_zero(Signal& signal) {
-  const double misfit = Vectors<double>::dot(signal.residual, signal.residual) / 2;
-  const double penalty = signal.lambda * weighted_l1(signal.x, problem_.weights, problem_.domain);
-  if (misfit + penalty <= signal.energy) return;
-  signal.x.reset(signal.x.size());
+void Driver::drop_if_worse_than_rest(Signal& signal) {
+  const double given = objective(problem_, signal);
+  if (given <= signal.energy) return;
+  Matrix<double> start(signal.x.view());
+  problem_.penalty.rest(signal.x, signal.unit);
+  update_residual(problem_, signal);
+  if (given < objective(problem_, signal)) signal.x = std::move(start);
   refresh(problem_, signal);
 }
 
@@ -117,7 +99,7 @@ bool Driver::is_certified(Signal& signal, const Stopping& stopping, bool thoroug
   signal.objective = certificate.objective;
   signal.gap = certificate.gap;
   signal.target_gap =
-      std::min(stopping.tol * signal.energy,
+      std::min(stopping.tol * signal.yardstick(),
                std::max(stopping.relative_tol * signal.objective, kRounding * signal.energy));
   return signal.gap <= signal.target_gap &&
          (certificate.valid || signal.steps_taken % kFullCheckInterval == 0);

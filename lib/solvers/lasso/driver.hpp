@@ -16,7 +16,7 @@ struct Stopping {
   size_t max_iterations = 100'000;
 };
 
-/// One λ for each signal of a tile.
+/// One λ for each Signal of a tile.
 using Lambdas = std::vector<double>;
 /// In place of a λ, it leaves the signal as it is.
 inline constexpr double kSkip = std::numeric_limits<double>::quiet_NaN();
@@ -28,8 +28,8 @@ class Driver {
   Driver(const Problem& problem, std::unique_ptr<Steps> steps)
       : problem_(problem), steps_(std::move(steps)) {}
 
-  /// Takes the columns of b, each starting from its column of `start`, or from zero.
-  void load(View<const double> b, View<const double> start = {});
+  /// As lasso::load().
+  void load(const Tile& tile, View<const double> b, View<const double> start = {});
 
   /// Continues from the present x, so that successive calls follow a warm-started path.
   void solve(const Lambdas& lambdas, const Stopping& stopping, const Observer& observer = {});
@@ -49,7 +49,7 @@ class Driver {
   };
 
   bool begin(Signal& signal, double lambda, const Stopping& stopping);
-  void drop_if_worse_than_zero(Signal& signal);
+  void drop_if_worse_than_rest(Signal& signal);
   bool is_finished(Signal& signal, const Stopping& stopping);
   bool is_certified(Signal& signal, const Stopping& stopping, bool thorough) const;
   bool has_stalled(const Signal& signal);

@@ -12,75 +12,85 @@ namespace {
 
 using V = Vectors<double>;
 
-double safe_step(const Dictionary& dictionary) {
-  const double norm = dictionary.normalized().spectral_norm();
-  return norm > 0 ? 1 / (norm * norm) : 0;
+Vector<> safe_steps(const Problem& problem) {
+  const double norm = problem.op->normalized().spectral_norm();
+  Vector<> steps(problem.a.cols());
+  for (size_t j = 0; j < steps.size(); ++j) {
+    const double bound = std::pow(norm * problem.op->scales()[j / problem.group()], 2) +
+                         (problem.has_ridge() ? problem.penalty.ridge()[j] : 0);
+    steps[j] = bound > 0 ? 1 / bound : problem.steps[j];
+  }
+  return steps;
 }
 
 class Ista final : public Steps {
  public:
-  Ista(const Problem& problem, const Dictionary& dictionary, bool accelerated)
-      : a_(dictionary.forward<double>()),
-        norms_(problem.a.norms()),
-        descend_(problem, safe_step(dictionary)),
-        accelerated_(accelerated),
-        ahead_(a_.cols()) {}
+  Ista(const Problem& problem, bool accelerated)
+      : problem_(problem), steps_(safe_steps(problem)), accelerated_(accelerated) {}
 
   void reset(size_t count) override {
-    for (Matrix<double>* tile : {&next_, &last_x_, &last_correlation_}) {
-      tile->reset(a_.cols(), count);
-    }
-    fitted_.reset(a_.rows(), count);
-    t_.resize(count);
+    const size_t columns = count * problem_.width();
+    next_.reset(steps_.size(), columns);
+    fitted_.reset(problem_.a.rows(), columns);
+    if (!accelerated_) return;
+    for (Matrix<double>* tile : {&last_x_, &last_correlation_}) tile->reset(steps_.size(), columns);
+    ahead_.reset(steps_.size(), problem_.width());
+    t_.assign(count, 0);
   }
 
   void advance(std::span<Signal* const> signals) override {
-    const size_t count = signals.size();
-    for (size_t i = 0; i < count; ++i) {
+    const size_t width = problem_.width();
+    for (size_t i = 0; i < signals.size(); ++i) {
       const Signal& signal = *signals[i];
+      const View<double> next = next_.view().columns(i * width, width);
       if (accelerated_) {
-        descend_with_momentum(signal, next_.column(i));
+        descend_with_momentum(signal, next);
       } else {
-        descend_(signal.x, signal.correlation, signal.lambda, next_.column(i));
+        proximal_step(problem_.penalty, steps_, signal.x, signal.correlation, signal.strength(),
+                      next);
       }
     }
-    a_.multiply(next_.view().columns(0, count), fitted_.view().columns(0, count));
-    for (size_t i = 0; i < count; ++i) {
-      std::ranges::copy(next_.column(i), signals[i]->x.begin());
-      V::combine(1, signals[i]->b, -1, fitted_.column(i), signals[i]->residual);
+    problem_.op->apply<double>(next_.view().columns(0, signals.size() * width),
+                               fitted_.view().columns(0, signals.size() * width));
+    for (size_t i = 0; i < signals.size(); ++i) {
+      copy(next_.view().columns(i * width, width), signals[i]->x.view());
+      V::combine(1, flat(signals[i]->b), -1, flat(fitted_.view().columns(i * width, width)),
+                 flat(signals[i]->residual));
     }
   }
 
  private:
   /// The correlation at the extrapolated point follows by linearity, which saves two products.
-  void descend_with_momentum(const Signal& signal, std::span<double> out) {
-    const std::span last_x = last_x_.column(signal.slot);
-    const std::span last_correlation = last_correlation_.column(signal.slot);
+  void descend_with_momentum(const Signal& signal, View<double> out) {
+    const View<double> last_x = signal.part_of(last_x_.view());
+    const View<double> last_correlation = signal.part_of(last_correlation_.view());
+    const std::span ahead = flat(ahead_);
     double& t = t_[signal.slot];
     if (signal.steps_taken == 0) t = 0;
     const double last_t = std::exchange(t, (1 + std::sqrt(1 + 4 * t * t)) / 2);
     const double momentum = std::max(0.0, (last_t - 1) / t);
 
-    V::interpolate(signal.x, last_x, -momentum, ahead_);
-    V::interpolate(signal.correlation, last_correlation, -momentum, out);
-    descend_(ahead_, out, signal.lambda, out);
-    std::ranges::copy(signal.x, last_x.begin());
-    std::ranges::copy(signal.correlation, last_correlation.begin());
+    V::interpolate(flat(signal.x), flat(last_x), -momentum, ahead);
+    V::interpolate(flat(signal.correlation), flat(last_correlation), -momentum, flat(out));
+    proximal_step(problem_.penalty, steps_, ahead_, out, signal.strength(), out);
+    copy(signal.x.view(), last_x);
+    copy(signal.correlation.view(), last_correlation);
 
     // On the way to a tolerance, momentum that points uphill is dropped (O'Donoghue and Candès,
     // 2015). A set number of iterations is for comparisons, and gets the method as published.
     if (signal.fixed_count) return;
-    V::combine(1, ahead_, -1, out, ahead_);
-    V::multiply(ahead_, norms_, ahead_);
-    V::multiply(ahead_, norms_, ahead_);
-    if (V::parabola(signal.x, ahead_, out, ahead_).slope > 0) t = 1;
+    V::combine(1, ahead, -1, flat(out), ahead);
+    for (size_t col = 0; col < out.cols; ++col) {
+      V::multiply(ahead_.column(col), problem_.norms, ahead_.column(col));
+      V::multiply(ahead_.column(col), problem_.norms, ahead_.column(col));
+    }
+    if (V::parabola(flat(signal.x), ahead, flat(out), ahead).slope > 0) t = 1;
   }
 
-  const PackedMatrix<double>& a_;
-  const Vector<>& norms_;
-  ProximalStep descend_;
+  const Problem& problem_;
+  Vector<> steps_;
   bool accelerated_;
-  Vector<> ahead_;
+  Matrix<double> ahead_;
   Matrix<double> next_;
   Matrix<double> fitted_;
   Matrix<double> last_x_;
@@ -90,12 +100,12 @@ class Ista final : public Steps {
 
 }  // namespace
 
-std::unique_ptr<Steps> ista_steps(const Problem& problem, const Dictionary& dictionary) {
-  return std::make_unique<Ista>(problem, dictionary, false);
+std::unique_ptr<Steps> ista_steps(const Problem& problem) {
+  return std::make_unique<Ista>(problem, false);
 }
 
-std::unique_ptr<Steps> fista_steps(const Problem& problem, const Dictionary& dictionary) {
-  return std::make_unique<Ista>(problem, dictionary, true);
+std::unique_ptr<Steps> fista_steps(const Problem& problem) {
+  return std::make_unique<Ista>(problem, true);
 }
 
 }  // namespace stela::lasso

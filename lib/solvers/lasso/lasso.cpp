@@ -4,67 +4,57 @@
 #include <cfloat>
 #include <cmath>
 #include <format>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "solvers/lasso/certificate.hpp"
 #include "solvers/lasso/cross_validation.hpp"
+#include "solvers/lasso/safe_scale.hpp"
 
 namespace stela::lasso {
 namespace {
 
-std::vector<double> checked_weights(const Array& weights, size_t count) {
-  if (!weights) return {};
-  if (weights.complex()) throw Error("the weights are complex; they must be real and not negative");
-  if (std::min(weights.rows(), weights.cols()) != 1 || weights.rows() * weights.cols() != count) {
-    throw Error(
-        std::format("the weights are {} but the dictionary has {} columns; give one for each",
-                    weights.layout().shape(), count));
-  }
-  const Array plain = weights.as(Precision::f64, false);
-  const std::span<const double> values(plain.reals<double>().data, count);
-  for (size_t j = 0; j < count; ++j) {
-    if (values[j] >= 0 && std::isfinite(values[j])) continue;
-    throw Error(std::format("weight {} is {}; each must be zero or more", j + 1, values[j]));
-  }
-  return {values.begin(), values.end()};
+bool sets_lambda(const SolverOptions& options) {
+  return !options.lambda.empty() || !options.lambda_ratio.empty() || options.lambda_search ||
+         options.noise || options.noise_oracle;
 }
 
-/// Each signal's λmax. It leaves the driver at x = 0.
+/// Each signal's λmax. It leaves the driver at rest.
 Lambdas largest_lambdas(Driver& driver, const Tile& tile) {
-  driver.load(tile.b());
+  driver.load(tile, tile.b());
   Lambdas largest;
   for (const Signal& signal : driver.signals())
     largest.push_back(lambda_max(driver.problem(), signal));
   return largest;
 }
 
+/// A LASSO solver as a Method: it finds each signal's λ, drives the steps and reports.
 class LassoMethod final : public Method {
  public:
-  LassoMethod(std::string_view name, MakeSteps make_steps, const Dictionary& dictionary,
-              const SolverOptions& options)
+  LassoMethod(std::string_view name, MakeSteps make_steps, Operator a, const SolverOptions& options)
       : name_(name),
         make_steps_(make_steps),
-        dictionary_(dictionary),
+        a_(std::move(a)),
         options_(options),
-        weights_(checked_weights(options.weights, dictionary.cols())),
-        problem_(dictionary.matrix(), domain_of(dictionary.group(), options.nonneg), weights_) {
+        penalty_(make_penalty(penalty_options(options), a_.cols(), a_.group())),
+        problem_(a_, *penalty_) {
     stopping_.iterations = options.iterations;
     stopping_.tol = options.tol.value_or(stopping_.tol);
     stopping_.max_iterations = options.max_iterations.value_or(stopping_.max_iterations);
-    const bool validates = searches() && !options.noise && !is_oracle();
-    if (validates && !has_localised_columns(dictionary.matrix(), dictionary.group())) {
-      folds_.emplace(dictionary.matrix(), problem_.domain, weights_);
-    }
+    const bool validates = searches() && !knows_noise() && !is_oracle() && !a_.is_large();
+    if (validates && !has_localised_columns(problem_.a))
+      folds_.emplace(problem_, options.intercept);
   }
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
-    Lambdas found = searches() ? search(batch) : Lambdas();
+    const Lambdas found = searches() ? search(batch) : Lambdas();
     for_each_tile(
-        batch, signals_per_tile(is_first_order()), [&] { return Driver(problem_, steps()); },
+        batch, {signals_per_tile(is_first_order()), options_.joint},
+        [&] { return Driver(problem_, make_steps_(problem_)); },
         [&](Driver& driver, const Tile& tile) {
           if (searches()) {
-            const std::span own = tile.part_of(std::span(found));
-            solve_for_found(driver, tile, {own.begin(), own.end()});
+            const auto own = tile.part_of(std::span(found)) | std::views::stride(options_.joint);
+            solve_for_found(driver, tile, std::ranges::to<Lambdas>(own));
           } else {
             solve_for_given(driver, tile);
           }
@@ -74,12 +64,9 @@ class LassoMethod final : public Method {
 
  private:
   bool searches() const { return options_.lambda.empty() && options_.lambda_ratio.empty(); }
+  bool knows_noise() const { return options_.noise || options_.noise_oracle; }
   bool is_oracle() const { return options_.lambda_search == LambdaSearch::oracle; }
-  bool is_first_order() const { return make_steps_ != nullptr; }
-
-  std::unique_ptr<Steps> steps() const {
-    return is_first_order() ? make_steps_(problem_, dictionary_) : working_set_steps(problem_);
-  }
+  bool is_first_order() const { return make_steps_ != lasso_steps; }
 
   /// A first-order solver keeps a few vectors for each signal, and a long queue keeps it busy while
   /// slow signals finish. The working-set solver may keep a Gram matrix and its factor.
@@ -91,41 +78,45 @@ class LassoMethod final : public Method {
   }
 
   std::unique_ptr<Criterion> criterion() const {
-    if (options_.noise) return stein_risk(problem_, *options_.noise);
-    if (!is_oracle()) return folds_ ? prediction_error(*folds_) : generalised_cv(problem_);
+    if (knows_noise()) return stein_risk(problem_, options_.noise);
+    if (!is_oracle()) return folds_ ? folds_->prediction_error() : generalised_cv(problem_);
     // All solvers end at one solution, so unless they are cut short the fastest may look for it.
-    return true_error(problem_, options_.iterations ? steps() : working_set_steps(problem_),
+    return true_error(problem_, options_.iterations ? make_steps_ : lasso_steps,
                       options_.iterations);
   }
 
-  /// In the units of the tiles.
+  /// For each column, in the units of the tiles.
   Lambdas search(const Batch& batch) const {
-    if (is_oracle() && !batch.truth) {
+    if ((is_oracle() || options_.noise_oracle) && !batch.truth) {
       throw Error(
-          "--lambda oracle needs the true x; give a bundle that holds it, or use --lambda cv");
+          std::format("{} oracle needs the true x; give a bundle that holds it, or use --lambda cv",
+                      is_oracle() ? "--lambda" : "--noise"));
     }
     Lambdas found(batch.b.cols());
     const bool first_order = is_first_order() && is_oracle() && options_.iterations;
     for_each_tile(
-        batch, folds_ ? 1 : signals_per_tile(first_order),
-        [&] { return std::pair(Driver(problem_, working_set_steps(problem_)), criterion()); },
+        batch, {folds_ ? 1 : signals_per_tile(first_order), options_.joint},
+        [&] { return std::pair(Driver(problem_, lasso_steps(problem_)), criterion()); },
         [&](auto& worker, const Tile& tile) {
           auto& [driver, judge] = worker;
           judge->load(tile);
-          std::ranges::copy(best_lambdas(problem_, *judge, largest_lambdas(driver, tile)),
-                            tile.part_of(std::span(found)).begin());
+          const Lambdas best = best_lambdas(problem_, *judge, largest_lambdas(driver, tile));
+          const std::span own = tile.part_of(std::span(found));
+          for (size_t col = 0; col < own.size(); ++col) own[col] = best[col / options_.joint];
         });
     return found;
   }
 
   void solve_for_given(Driver& driver, const Tile& tile) const {
     const bool relative = options_.lambda.empty();
-    Lambdas lambdas = relative ? largest_lambdas(driver, tile) : Lambdas(tile.size());
-    for (size_t slot = 0; slot < tile.size(); ++slot) {
-      lambdas[slot] = relative ? options_.lambda_ratio[0] * lambdas[slot]
-                               : std::min(options_.lambda[0] * tile.scale(slot), DBL_MAX);
+    Lambdas lambdas =
+        relative ? largest_lambdas(driver, tile) : Lambdas(tile.size() / options_.joint);
+    if (!relative || tile.start().cols > 0) driver.load(tile, tile.b(), tile.start());
+    for (const Signal& signal : driver.signals()) {
+      double& lambda = lambdas[signal.slot];
+      lambda = relative ? options_.lambda_ratio[0] * lambda
+                        : std::min(options_.lambda[0] * signal.unit, DBL_MAX);
     }
-    if (!relative || tile.start().cols > 0) driver.load(tile.b(), tile.start());
     driver.solve(lambdas, stopping_, tile.observer());
   }
 
@@ -145,7 +136,7 @@ class LassoMethod final : public Method {
         driver.solve(stages, rough, observer);
       }
     } else {
-      driver.load(tile.b(), tile.start());
+      driver.load(tile, tile.b(), tile.start());
     }
     driver.solve(lambdas, stopping_, observer);
   }
@@ -153,62 +144,99 @@ class LassoMethod final : public Method {
   void report(Driver& driver, const Tile& tile, const Array& x_hat,
               std::span<Outcome> outcomes) const {
     for (const Signal& signal : driver.signals()) {
-      outcomes[signal.slot] = {.method = name_,
-                               .lambda = signal.lambda / tile.scale(signal.slot),
-                               .iterations = signal.steps,
-                               .gap = signal.energy > 0 ? signal.gap / signal.energy : signal.gap,
-                               .status = signal.status};
+      const Outcome outcome{
+          .method = name_,
+          .lambda = signal.lambda / signal.unit,
+          .iterations = signal.steps,
+          .gap = signal.yardstick() > 0 ? signal.gap / signal.yardstick() : signal.gap,
+          .status = signal.status};
       if (options_.debias) driver.debias(signal.slot);
-      tile.store(signal.slot, signal.x, x_hat);
+      store(tile, signal, outcome, x_hat, outcomes);
     }
   }
 
   std::string_view name_;
   MakeSteps make_steps_;
-  Dictionary dictionary_;
+  Operator a_;
   SolverOptions options_;
-  std::vector<double> weights_;
+  std::unique_ptr<const Penalty> penalty_;
   Problem problem_;
   Stopping stopping_;
   std::optional<Folds> folds_;
 };
 
-}  // namespace
+void refuse_senseless(const SolverOptions& options) {
+  const auto refuse = [](bool condition, const char* reason) {
+    if (condition) throw UsageError(reason);
+  };
+  refuse(
+      options.joint > 1 && (options.simplex || options.lower || options.upper),
+      "--joint cannot be combined with --simplex, --lower or --upper, which hold for each signal "
+      "alone; give --joint 1, or use --nonneg");
+  if (!options.simplex) return;
+  refuse(sets_lambda(options) || options.weights || options.standardize,
+         "under --simplex ‖x‖₁ is always 1, so a λ or its weights would change nothing; leave out "
+         "--lambda, --lambda-ratio, --noise, --weights and --standardize");
+  refuse(options.debias,
+         "--simplex shrinks nothing, so --debias has nothing to undo; leave it out");
+}
 
-std::unique_ptr<Method> make_method(std::string_view name, MakeSteps make_steps,
-                                    const Dictionary& dictionary, const SolverOptions& options) {
+std::unique_ptr<Method> make_method(std::string_view name, MakeSteps make_steps, const Operator& a,
+                                    SolverOptions options) {
+  const bool bounded = options.lower || options.upper;
+  const bool ridged = options.ridge > 0.0;
+  // Bounds alone ask for bounded least squares, if that has one solution.
+  const bool fits_bounds = bounded && !sets_lambda(options) && !options.ridge && !options.weights &&
+                           !options.standardize && a.cols() <= a.rows();
+  if (options.simplex || fits_bounds) options.lambda = {0};
   const std::vector<double>& given = options.lambda.empty() ? options.lambda_ratio : options.lambda;
-  if (!given.empty() && given[0] == 0 && !options.nonneg && dictionary.cols() > dictionary.rows()) {
+  if (!given.empty() && given[0] == 0 && a.cols() > a.rows() &&
+      !(options.nonneg || options.simplex || bounded || ridged)) {
     throw UsageError(std::format(
         "with λ = 0 this is least squares, which has no unique solution for a {} dictionary; give "
         "a small positive λ, such as --lambda-ratio 1e-6",
-        dictionary.array().layout().shape()));
+        a.shape()));
   }
-  return std::make_unique<LassoMethod>(name, make_steps, dictionary, options);
+  return at_safe_scale(a, options, [&](const Operator& safe, const SolverOptions& scaled) {
+    return std::make_unique<LassoMethod>(name, make_steps, safe, scaled);
+  });
 }
 
-}  // namespace stela::lasso
-
-namespace stela {
-namespace {
-
-SolverEntry lasso_entry(std::string_view name, lasso::MakeSteps steps) {
+SolverEntry entry(std::string_view name, MakeSteps make_steps) {
   using enum Option;
   return {.name = name,
-          .needs = Offer::dense,
           .accepts = {lambda, lambda_ratio, noise, iterations, tol, max_iterations, nonneg, debias,
-                      weights, init},
+                      weights, init, joint, simplex, bounds, ridge, standardize},
+          .check = refuse_senseless,
           .make = [=](const Operator& a, const SolverOptions& options) {
-            return lasso::make_method(name, steps, a.dense(), options);
+            return make_method(name, make_steps, a, options);
           }};
 }
 
 }  // namespace
+}  // namespace stela::lasso
 
-SolverEntry lasso_solver() { return lasso_entry("lasso", nullptr); }
-SolverEntry ista_solver() { return lasso_entry("ista", lasso::ista_steps); }
-SolverEntry fista_solver() { return lasso_entry("fista", lasso::fista_steps); }
-SolverEntry stela_solver() { return lasso_entry("stela", lasso::stela_steps); }
-SolverEntry n_stela_solver() { return lasso_entry("n-stela", lasso::n_stela_steps); }
+namespace stela {
+
+PenaltyOptions penalty_options(const SolverOptions& options) {
+  return {.weights = options.weights,
+          .nonneg = options.nonneg,
+          .lower = options.lower,
+          .upper = options.upper,
+          .simplex = options.simplex,
+          .ridge = options.ridge.value_or(0),
+          .ridge_weights = options.ridge_weights,
+          .joint = options.joint};
+}
+
+std::unique_ptr<Method> make_lasso(const Operator& a, const SolverOptions& options) {
+  return lasso::make_method("lasso", lasso::lasso_steps, a, options);
+}
+
+SolverEntry lasso_solver() { return lasso::entry("lasso", lasso::lasso_steps); }
+SolverEntry ista_solver() { return lasso::entry("ista", lasso::ista_steps); }
+SolverEntry fista_solver() { return lasso::entry("fista", lasso::fista_steps); }
+SolverEntry stela_solver() { return lasso::entry("stela", lasso::stela_steps); }
+SolverEntry n_stela_solver() { return lasso::entry("n-stela", lasso::n_stela_steps); }
 
 }  // namespace stela

@@ -1,19 +1,13 @@
 #pragma once
 
-#include <memory>
-#include <string_view>
+#include "model/penalty.hpp"
+#include "solvers/solver.hpp"
 
-#include "solvers/lasso/steps.hpp"
-#include "solvers/solvers.hpp"
+namespace stela {
 
-namespace stela::lasso {
+PenaltyOptions penalty_options(const SolverOptions& options);
 
-/// Makes the steps of a first-order solver. Null stands for the working-set solver.
-using MakeSteps = std::unique_ptr<Steps> (*)(const Problem&, const Dictionary&);
+/// The `lasso` method. Unless the options set λ, it cross-validates one for each signal.
+std::unique_ptr<Method> make_lasso(const Operator& a, const SolverOptions& options);
 
-/// A LASSO solver as a Method: it finds each signal's λ, drives the steps and reports. `name` has
-/// static storage, and the options have been checked.
-std::unique_ptr<Method> make_method(std::string_view name, MakeSteps make_steps,
-                                    const Dictionary& dictionary, const SolverOptions& options);
-
-}  // namespace stela::lasso
+}  // namespace stela

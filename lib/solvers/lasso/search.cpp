@@ -6,7 +6,12 @@
 namespace stela::lasso {
 namespace {
 
-constexpr double kGridRatio = 0.5;
+using enum Criterion::Kind;
+
+/// The grid of scikit-learn and glmnet has 100 points over three decades. The walk takes every
+/// tenth, which about halves λ.
+constexpr int kFineSteps = 10;
+const double kGridRatio = std::pow(1e-3, kFineSteps / 99.0);
 /// The end of the grid as a share of λmax, where the columns have no spread.
 constexpr double kDepth = 1e-6;
 
@@ -15,14 +20,19 @@ constexpr double kDepth = 1e-6;
 constexpr double kLeastExactGain = 0.01;
 constexpr double kLeastEstimatedGain = 0.03;
 
+/// Enough to compare one λ of the walk with the next. Among near-parallel columns x may still be
+/// far from the final one, so a score that must be exact takes the fine accuracy.
+constexpr Stopping kRough{.tol = 1, .relative_tol = 0.02, .max_iterations = 2000};
+constexpr Stopping kFine{.tol = 1, .max_iterations = 2000};
+
 /// One signal's scores at λmax, kGridRatio·λmax, ...
 class Walk {
  public:
   /// The score changes more slowly with λ as the `spread` of the columns grows.
-  Walk(bool exact, size_t rows, double spread)
+  Walk(Criterion::Kind kind, size_t rows, double spread)
       : patience_(1 + std::log10(spread)),
-        least_gain_((exact ? kLeastExactGain : kLeastEstimatedGain) / patience_),
-        clear_rise_(exact ? 0 : 1 + 0.5 / std::sqrt(static_cast<double>(rows))) {}
+        least_gain_((kind == exact ? kLeastExactGain : kLeastEstimatedGain) / patience_),
+        clear_rise_(kind == exact ? 0 : 1 + 0.5 / std::sqrt(static_cast<double>(rows))) {}
 
   /// The score may rest on a plateau, or rise for a while, before it falls further. That happens
   /// while the support is small, and steps are cheap then, so a miss counts by the crowding.
@@ -44,6 +54,9 @@ class Walk {
   bool has_turned() const { return doubt_ >= patience_; }
 
   double best_point() const { return static_cast<double>(best_); }
+  double lowest_point() const {
+    return static_cast<double>(std::ranges::min_element(scores_) - scores_.begin());
+  }
   double best_score() const { return scores_[best_]; }
 
   /// The vertex of the parabola through the best point and its neighbours.
@@ -72,36 +85,55 @@ double column_spread(const Problem& problem) {
 
 }  // namespace
 
-double crowding(const Problem& problem, const Signal& signal) {
-  const auto nonzeros = std::ranges::count_if(signal.x, [](double value) { return value != 0; });
-  return static_cast<double>(nonzeros) /
-         static_cast<double>(std::min(problem.a.rows(), problem.a.cols()));
-}
-
 Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas& largest) {
   const size_t count = largest.size();
-  const auto at = [&](size_t slot, double point) {
-    return largest[slot] * std::pow(kGridRatio, point);
-  };
+  const Criterion::Kind kind = criterion.kind();
   const double spread = column_spread(problem);
-  std::vector<Walk> walks(count, Walk(criterion.is_exact(), problem.a.rows(), spread));
+  std::vector<Walk> walks(count, Walk(kind, problem.a.rows(), spread));
   Lambdas lambdas(count);
+  const auto move_to = [&](const auto& point_of) {
+    for (size_t i = 0; i < count; ++i)
+      lambdas[i] = largest[i] * std::pow(kGridRatio, point_of(walks[i]));
+  };
   const double points = 1 + std::log(kDepth / spread) / std::log(kGridRatio);
   for (int point = 0; point < points && !std::ranges::all_of(walks, &Walk::has_turned); ++point) {
-    for (size_t i = 0; i < count; ++i) lambdas[i] = walks[i].has_turned() ? kSkip : at(i, point);
-    const std::vector<Rating> ratings = criterion.rate(lambdas);
+    move_to([&](const Walk& walk) { return walk.has_turned() ? kSkip : point; });
+    const std::vector<Rating> ratings = criterion.rate(lambdas, kind == exact ? kFine : kRough);
     for (size_t i = 0; i < count; ++i) {
       if (!std::isnan(lambdas[i])) walks[i].add(ratings[i]);
     }
   }
-  for (size_t i = 0; i < count; ++i) lambdas[i] = at(i, walks[i].interpolated_point());
-  if (criterion.is_exact()) {
-    const std::vector<Rating> ratings = criterion.rate(lambdas);
+
+  // A closer look, at the points that may beat the walk's best.
+  Lambdas best(count);
+  std::vector<double> scores(count, INFINITY);
+  const auto try_out = [&](const auto& point_of) {
+    move_to(point_of);
+    const std::vector<Rating> ratings = criterion.rate(lambdas, kFine);
     for (size_t i = 0; i < count; ++i) {
-      if (ratings[i].score > walks[i].best_score()) lambdas[i] = at(i, walks[i].best_point());
+      if (std::isnan(lambdas[i]) || ratings[i].score >= scores[i]) continue;
+      best[i] = lambdas[i];
+      scores[i] = ratings[i].score;
     }
+  };
+  if (kind == held_out) {
+    for (int step = 1 - kFineSteps; step < kFineSteps; ++step) {
+      try_out([&](const Walk& walk) {
+        const double point = walk.lowest_point() + static_cast<double>(step) / kFineSteps;
+        return point < 0 ? kSkip : point;
+      });
+    }
+    return best;
   }
-  return lambdas;
+  move_to([&](const Walk& walk) {
+    return kind == exact ? walk.best_point() : walk.interpolated_point();
+  });
+  best = lambdas;
+  if (kind == exact) {
+    std::ranges::transform(walks, scores.begin(), &Walk::best_score);
+    try_out([](const Walk& walk) { return walk.interpolated_point(); });
+  }
+  return best;
 }
 
 }  // namespace stela::lasso

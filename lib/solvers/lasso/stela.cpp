@@ -2,6 +2,7 @@
 // Successive Convex Approximation for Sparse Signal Recovery".
 
 #include <algorithm>
+#include <cmath>
 
 #include "linalg/vectors.hpp"
 #include "solvers/lasso/steps.hpp"
@@ -22,105 +23,147 @@ double exact_step(double slope, double curvature) {
   return std::clamp(-slope / curvature, 0.0, 1.0);
 }
 
+/// A direction v, and A·v.
+struct Direction {
+  View<double> v;
+  View<double> image;
+
+  /// Becomes a·this + b·other.
+  void combine(double a, double b, const Direction& other) const {
+    V::combine(a, flat(v), b, flat(other.v), flat(v));
+    V::combine(a, flat(image), b, flat(other.image), flat(image));
+  }
+};
+
 class Stela final : public Steps {
  public:
-  Stela(const Problem& problem, const Dictionary& dictionary, bool momentum)
-      : problem_(problem),
-        a_(dictionary.forward<double>()),
-        best_response_(problem, 1),
-        momentum_(momentum) {}
+  Stela(const Problem& problem, bool momentum)
+      : problem_(problem), penalty_(problem.penalty), momentum_(momentum) {}
 
   void reset(size_t count) override {
-    for (Matrix<double>* tile : {&direction_, &velocity_}) tile->reset(a_.cols(), count);
-    for (Matrix<double>* tile : {&image_, &velocity_image_}) tile->reset(a_.rows(), count);
+    const size_t columns = count * problem_.width();
+    for (Matrix<double>* tile : {&direction_, &velocity_}) tile->reset(problem_.a.cols(), columns);
+    for (Matrix<double>* tile : {&image_, &velocity_image_})
+      tile->reset(problem_.a.rows(), columns);
   }
 
   void advance(std::span<Signal* const> signals) override {
-    const size_t count = signals.size();
-    for (size_t i = 0; i < count; ++i) {
+    for (size_t i = 0; i < signals.size(); ++i) {
       Signal& signal = *signals[i];
       if (signal.steps_taken == 0) stop(signal);
       if (signal.steps_taken % kFlushInterval == kFlushInterval - 1) flush(signal);
-      const std::span direction = direction_.column(i);
-      best_response_(signal.x, signal.correlation, signal.lambda, direction);  // (4)
-      V::combine(1, direction, -1, signal.x, direction);
+      const View<double> v = directions(i).v;
+      best_response(signal, v);
+      V::combine(1, flat(v), -1, flat(signal.x), flat(v));
     }
-    a_.multiply(direction_.view().columns(0, count), image_.view().columns(0, count));
-    for (size_t i = 0; i < count; ++i) step(*signals[i], direction_.column(i), image_.column(i));
+    const Direction all = directions(0, signals.size());
+    problem_.op->apply<double>(all.v, all.image);
+    for (size_t i = 0; i < signals.size(); ++i) step(*signals[i], directions(i));
   }
 
-  /// Clears the entries that are on their way to zero, and the drift of the carried residual.
+  /// Takes the entries that are on their way to zero or to a bound there, and clears the drift of
+  /// the carried residual.
   void settle(Signal& signal) override {
-    const std::span best = direction_.column(0);
-    best_response_(signal.x, signal.correlation, signal.lambda, best);
-    for (size_t j = 0; j < best.size(); ++j) {
-      if (best[j] == 0) signal.x[j] = 0;
+    const View<double> best = directions(0).v;
+    best_response(signal, best);
+    Vector<> steps(best.rows);  // only the other entries may make up a sum
+    for (size_t col = 0; col < best.cols; ++col) {
+      for (size_t j = 0; j < best.rows; ++j) {
+        const auto [lower, upper] = penalty_.bounds(j, signal.unit);
+        const bool arrives = best(j, col) == 0 || best(j, col) == lower || best(j, col) == upper;
+        if (arrives) signal.x(j, col) = best(j, col);
+        steps[j] = arrives ? 0 : problem_.steps[j];
+      }
     }
+    if (penalty_.sums_to_one()) penalty_.shrink(signal.x, steps, signal.strength());
     refresh(problem_, signal);
     stop(signal);
   }
 
  private:
-  /// `image` is A·direction.
-  void step(Signal& signal, std::span<double> direction, std::span<double> image) {
-    const double gamma1 = exact_step(slope(signal, direction), V::dot(image, image));  // (7)
-    move(signal, gamma1, direction, image);                                            // (9)
+  Direction directions(size_t first, size_t count = 1) {
+    const size_t width = problem_.width();
+    return {direction_.view().columns(first * width, count * width),
+            image_.view().columns(first * width, count * width)};
+  }
+
+  Direction velocity(const Signal& signal) {
+    return {signal.part_of(velocity_.view()), signal.part_of(velocity_image_.view())};
+  }
+
+  void best_response(const Signal& signal, View<double> out) const {
+    proximal_step(penalty_, problem_.steps, signal.x, signal.correlation, signal.strength(),
+                  out);  // (4)
+  }
+
+  void step(Signal& signal, const Direction& direction) {
+    const double gamma1 =
+        exact_step(slope(signal, direction), curvature(direction, direction));  // (7)
+    move(signal, gamma1, direction);                                            // (9)
     if (!momentum_) return;
 
     // From here the velocity, x⁽ˡ⁾ − x⁽ˡ⁻¹⁾, holds x_stela − x⁽ˡ⁻¹⁾.
-    const std::span velocity = velocity_.column(signal.slot);
-    const std::span velocity_image = velocity_image_.column(signal.slot);
-    V::combine(1, velocity, gamma1, direction, velocity);
-    V::combine(1, velocity_image, gamma1, image, velocity_image);
+    const Direction way = velocity(signal);
+    way.combine(1, gamma1, direction);
     const double gamma2 =
-        std::min(exact_step(slope(signal, velocity) + gamma1 * V::dot(image, velocity_image),
-                            V::dot(velocity_image, velocity_image)),  // (8)
-                 feasible_step(signal, velocity));
-    move(signal, gamma2, velocity, velocity_image);  // (11)
-    V::combine(gamma2, velocity, gamma1, direction, velocity);
-    V::combine(gamma2, velocity_image, gamma1, image, velocity_image);
+        std::min(exact_step(slope(signal, way) + gamma1 * curvature(direction, way),
+                            curvature(way, way)),  // (8)
+                 feasible_step(signal, way.v));
+    move(signal, gamma2, way);  // (11)
+    way.combine(gamma2, gamma1, direction);
   }
 
   /// The numerator of (7) and (8), with the correlation as it was before this iteration.
-  double slope(const Signal& signal, std::span<const double> direction) const {
-    return signal.lambda * penalty_change(signal.x, direction, problem_.weights, problem_.domain) -
-           V::dot(signal.correlation, direction);
+  double slope(const Signal& signal, const Direction& direction) const {
+    return signal.lambda * penalty_.norm_change(signal.x, direction.v) -
+           V::dot(flat(signal.correlation), flat(direction.v));
   }
 
-  double feasible_step(const Signal& signal, std::span<const double> direction) const {
+  double curvature(const Direction& one, const Direction& other) const {
+    double sum = V::dot(flat(one.image), flat(other.image));
+    for (size_t col = 0; col < one.v.cols; ++col) {
+      for (size_t j = 0; j < penalty_.ridge().size(); ++j) {
+        sum += penalty_.ridge()[j] * one.v(j, col) * other.v(j, col);
+      }
+    }
+    return sum;
+  }
+
+  double feasible_step(const Signal& signal, View<const double> v) const {
     double step = 1;
-    if (problem_.domain != Domain::nonnegative) return step;
-    for (size_t j = 0; j < direction.size(); ++j) {
-      if (signal.x[j] + step * direction[j] < 0) step = -signal.x[j] / direction[j];
+    for (size_t col = 0; penalty_.is_bounded() && col < v.cols; ++col) {
+      for (size_t j = 0; j < v.rows; ++j) {
+        const auto [lower, upper] = penalty_.bounds(j, signal.unit);
+        const double room = (v(j, col) > 0 ? upper : lower) - signal.x(j, col);
+        if (std::abs(room) < step * std::abs(v(j, col))) step = std::abs(room / v(j, col));
+      }
     }
     return step;
   }
 
-  void move(Signal& signal, double step, std::span<const double> direction,
-            std::span<const double> image) const {
-    V::combine(1, signal.x, step, direction, signal.x);
-    V::combine(1, signal.residual, -step, image, signal.residual);
-    // A step to the edge of the domain may round past it.
-    if (problem_.domain == Domain::nonnegative) {
-      soft_threshold(signal.x, 0, problem_.weights, problem_.domain);
-    }
+  void move(Signal& signal, double step, const Direction& direction) const {
+    V::combine(1, flat(signal.x), step, flat(direction.v), flat(signal.x));
+    V::combine(1, flat(signal.residual), -step, flat(direction.image), flat(signal.residual));
+    // A step to the edge of the set may round past it.
+    if (penalty_.is_bounded()) penalty_.shrink(signal.x, problem_.steps, {0, signal.unit});
   }
 
   void stop(const Signal& signal) {
-    std::ranges::fill(velocity_.column(signal.slot), 0);
-    std::ranges::fill(velocity_image_.column(signal.slot), 0);
+    std::ranges::fill(flat(velocity(signal).v), 0);
+    std::ranges::fill(flat(velocity(signal).image), 0);
   }
 
   void flush(Signal& signal) {
-    const double negligible = kNegligible * V::max_norm(signal.x, 1);
-    for (size_t j = 0; j < signal.x.size(); ++j) {
-      if (std::abs(signal.x[j]) < negligible) signal.x[j] = velocity_(j, signal.slot) = 0;
+    const std::span x = flat(signal.x);
+    const std::span v = flat(velocity(signal).v);
+    const double negligible = kNegligible * V::max_norm(x, 1);
+    for (size_t j = 0; j < x.size(); ++j) {
+      if (std::abs(x[j]) < negligible) x[j] = v[j] = 0;
     }
   }
 
   const Problem& problem_;
-  const PackedMatrix<double>& a_;
-  ProximalStep best_response_;
+  const Penalty& penalty_;
   bool momentum_;
   Matrix<double> direction_;
   Matrix<double> image_;
@@ -130,12 +173,12 @@ class Stela final : public Steps {
 
 }  // namespace
 
-std::unique_ptr<Steps> stela_steps(const Problem& problem, const Dictionary& dictionary) {
-  return std::make_unique<Stela>(problem, dictionary, false);
+std::unique_ptr<Steps> stela_steps(const Problem& problem) {
+  return std::make_unique<Stela>(problem, false);
 }
 
-std::unique_ptr<Steps> n_stela_steps(const Problem& problem, const Dictionary& dictionary) {
-  return std::make_unique<Stela>(problem, dictionary, true);
+std::unique_ptr<Steps> n_stela_steps(const Problem& problem) {
+  return std::make_unique<Stela>(problem, true);
 }
 
 }  // namespace stela::lasso

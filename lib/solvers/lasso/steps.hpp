@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 
-#include "model/dictionary.hpp"
 #include "solvers/lasso/problem.hpp"
 
 namespace stela::lasso {
@@ -23,26 +22,13 @@ class Steps {
   virtual void settle(Signal& /*signal*/) {}
 };
 
-/// In each of these, `dictionary` holds the problem's matrix.
-std::unique_ptr<Steps> ista_steps(const Problem& problem, const Dictionary& dictionary);
-std::unique_ptr<Steps> fista_steps(const Problem& problem, const Dictionary& dictionary);
-std::unique_ptr<Steps> stela_steps(const Problem& problem, const Dictionary& dictionary);
-std::unique_ptr<Steps> n_stela_steps(const Problem& problem, const Dictionary& dictionary);
-std::unique_ptr<Steps> working_set_steps(const Problem& problem);
+using MakeSteps = std::unique_ptr<Steps> (*)(const Problem&);
 
-/// The step x ← S(x + D·Aᵀ(b − Ax); λ·D·w) with D = size/‖aⱼ‖², which ISTA and STELA share.
-class ProximalStep {
- public:
-  ProximalStep(const Problem& problem, double size);
-
-  /// `out` may be `correlation`, but not x.
-  void operator()(std::span<const double> x, std::span<const double> correlation, double lambda,
-                  std::span<double> out) const;
-
- private:
-  Domain domain_;
-  Vector<> sizes_;
-  Vector<> thresholds_;
-};
+std::unique_ptr<Steps> ista_steps(const Problem& problem);
+std::unique_ptr<Steps> fista_steps(const Problem& problem);
+std::unique_ptr<Steps> stela_steps(const Problem& problem);
+std::unique_ptr<Steps> n_stela_steps(const Problem& problem);
+/// The `lasso` method: working sets, unless the operator is large.
+std::unique_ptr<Steps> lasso_steps(const Problem& problem);
 
 }  // namespace stela::lasso

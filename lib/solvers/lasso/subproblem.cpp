@@ -22,29 +22,34 @@ void Subproblem::extend(std::span<const size_t> newcomers) {
   for (size_t col = 0; col < old; ++col) {
     for (size_t row = old; row < old + added; ++row) g(row, col) = g(col, row);
   }
-  for (size_t j = old; j < old + added; j += group()) {
-    coordinates.push_back({.norm = problem->a.norms()[columns[j]]});
+  for (size_t j = old; j < old + added; ++j) {
+    if (problem->has_ridge()) g(j, j) += problem->penalty.ridge()[columns[j]];
+    if (j % group() == 0) coordinates.push_back({.norm = problem->norms[columns[j]]});
   }
 }
 
 void Subproblem::load(const Signal& signal, double lambda, double accuracy) {
-  x.reset(columns.size());
-  correlation.reset(columns.size());
-  for (size_t j = 0; j < columns.size(); ++j) {
-    x[j] = signal.x[columns[j]];
-    correlation[j] = signal.correlation[columns[j]];
+  x.reset(columns.size(), signal.x.cols());
+  correlation.reset(columns.size(), x.cols());
+  for (size_t col = 0; col < x.cols(); ++col) {
+    for (size_t j = 0; j < columns.size(); ++j) {
+      x(j, col) = signal.x(columns[j], col);
+      correlation(j, col) = signal.correlation(columns[j], col);
+    }
   }
-  const double rounding = rounding_error(*problem, signal);
-  for (size_t member = 0; member < size(); ++member) {
-    const double penalty = lambda * problem->weights[origin(member)];
-    const double noise = rounding * coordinates[member].norm;
-    coordinates[member].penalty = penalty;
-    coordinates[member].strictness = 1 / std::max({accuracy * penalty, noise, DBL_MIN});
+  rounding = rounding_error(*problem, signal);
+  for (size_t member = 0, step = group(); member < size(); ++member) {
+    Coordinate& own = coordinates[member];
+    own.penalty = lambda * problem->penalty.weights()[columns[member * step]];
+    own.strictness = 1 / std::max({accuracy * own.penalty, rounding * own.norm, DBL_MIN});
+    own.bounds = problem->penalty.bounds(columns[member * step], signal.unit);
   }
 }
 
 void Subproblem::store(Signal& signal) const {
-  for (size_t j = 0; j < columns.size(); ++j) signal.x[columns[j]] = x[j];
+  for (size_t col = 0; col < x.cols(); ++col) {
+    for (size_t j = 0; j < columns.size(); ++j) signal.x(columns[j], col) = x(j, col);
+  }
   update_residual(*problem, signal);
 }
 

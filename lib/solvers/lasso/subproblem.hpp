@@ -2,10 +2,17 @@
 
 #include <vector>
 
-#include "solvers/lasso/coordinate_descent.hpp"
 #include "solvers/lasso/problem.hpp"
 
 namespace stela::lasso {
+
+/// One coefficient of the problem min ½‖b − Ax‖² + Σ penalty·‖x‖, with each real between bounds.
+struct Coordinate {
+  double norm = 0;  ///< of its column; positive
+  double penalty = 0;
+  double strictness = 0;  ///< 1 over the tolerated violation of its optimality condition
+  Interval bounds = {};
+};
 
 /// The LASSO restricted to a set of coefficients, its members, and stated through their Gram
 /// matrix. It keeps its storage from one signal to the next.
@@ -14,11 +21,11 @@ struct Subproblem {
 
   size_t group() const { return problem->group(); }
   size_t size() const { return coordinates.size(); }
-  /// Where a member starts in the whole problem.
-  size_t origin(size_t member) const { return columns[member * group()]; }
+  /// True if a member is a single real.
+  bool is_scalar() const { return group() * problem->width() == 1; }
 
   void clear();
-  /// Adds coefficients that are not members yet, and whose columns are not zero.
+  /// Adds coefficients that are not members yet.
   void extend(std::span<const size_t> newcomers);
 
   /// Takes x and the correlations from the signal, and sets the penalties for `lambda`. An
@@ -27,26 +34,13 @@ struct Subproblem {
   /// Writes x back and updates the residual.
   void store(Signal& signal) const;
 
-  /// By how much a member misses its optimality condition; up to 1 is tolerated.
-  double violation(size_t member) const;
-
   const Problem* problem;
   std::vector<size_t> columns;  ///< of A, one for each real
-  Matrix<double> gram;          ///< in its top left corner
+  Matrix<double> gram;          ///< in its top left corner, with the ridge
   std::vector<Coordinate> coordinates;
-  Vector<> x;
-  Vector<> correlation;
+  double rounding = 0;  ///< the signal's rounding_error()
+  Matrix<double> x;
+  Matrix<double> correlation;
 };
-
-inline double Subproblem::violation(size_t member) const {
-  const double* const value = &x[member * group()];
-  const double* const force = &correlation[member * group()];
-  const Coordinate& own = coordinates[member];
-  if (is_zero(value, group())) return (pull(force, problem->domain) - own.penalty) * own.strictness;
-  if (group() == 1) return std::abs(*force - std::copysign(own.penalty, *value)) * own.strictness;
-  const double scale = own.penalty / modulus(value, 2);
-  const double miss[2] = {force[0] - scale * value[0], force[1] - scale * value[1]};
-  return modulus(miss, 2) * own.strictness;
-}
 
 }  // namespace stela::lasso

@@ -1,11 +1,14 @@
 // The `lasso` method. Each iteration adds the columns that most violate their optimality condition
 // to a working set, and solves the problem on that set: by coordinate descent while that is quick,
-// else by an active-set method.
+// else by Newton's method.
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
-#include "solvers/lasso/active_set.hpp"
+#include "linalg/vectors.hpp"
+#include "solvers/lasso/coordinate_descent.hpp"
+#include "solvers/lasso/newton.hpp"
 #include "solvers/lasso/steps.hpp"
 
 namespace stela::lasso {
@@ -33,19 +36,25 @@ class WorkingSet {
     stage_ = kUnstarted;
   }
 
-  void advance(Signal& signal) {
-    const std::vector<size_t> nonzero = support(signal.x, problem_.group());
-    // Some solution has no more nonzeros than there are equations, so such a start is no help.
-    if (signal.steps == 0 && nonzero.size() > 2 * problem_.a.rows()) {
-      signal.x.reset(signal.x.size());
-      return update_residual(problem_, signal);
+  /// False, with no step taken, if the support is too large for its Gram matrix.
+  bool advance(Signal& signal) {
+    const std::vector<size_t> nonzero = free_support(problem_, signal);
+    // Without a ridge, some solution has no more nonzeros than there are equations, so such a start
+    // is no help.
+    if (signal.steps == 0 && !problem_.has_ridge() &&
+        nonzero.size() > 2 * problem_.a.rows() * problem_.width()) {
+      problem_.penalty.rest(signal.x, signal.unit);
+      update_residual(problem_, signal);
+      return true;
     }
+    if (problem_.outgrows_gram(nonzero.size() * problem_.group())) return false;
     lower_stage(signal);
     if (sub_.size() > 2 * nonzero.size() + 3 * kFewestNewcomers) forget_members();
     admit(nonzero);
     const double excess =
         admit_violators(signal, std::max(kFewestNewcomers, nonzero.size() * 3 / 4));
     solve_members(signal, excess);
+    return true;
   }
 
   /// At a tiny λ, the solution for a larger one passes the certificate, though x is further off.
@@ -62,9 +71,9 @@ class WorkingSet {
   }
 
   void lower_stage(const Signal& signal) {
-    const Peak peak = weighted_peak(signal.correlation, problem_.inverse_weights, problem_.domain);
+    const double peak = problem_.penalty.dual_norm(signal.correlation, signal.x, signal.unit);
     if (signal.steps_taken == 0) stage_ = kUnstarted;
-    stage_ = std::min(stage_, kStage * peak.value);
+    stage_ = std::min(stage_, kStage * peak);
     if (stage_ < 1.5 * signal.lambda || signal.lambda == 0 || signal.gap <= signal.target_gap)
       stage_ = signal.lambda;
   }
@@ -75,20 +84,24 @@ class WorkingSet {
     sub_.extend(coefficients);
   }
 
-  /// Returns the largest fraction by which a newcomer's correlation exceeds its penalty.
+  /// The violators are those that a proximal step would move. Returns the largest fraction by which
+  /// a newcomer's correlation exceeds its penalty.
   double admit_violators(const Signal& signal, size_t most) {
+    moves_.reset(signal.x.rows(), signal.x.cols());
+    proximal_step(problem_.penalty, problem_.steps, signal.x, signal.correlation,
+                  {kNearMiss * stage_, signal.unit}, moves_);
+    Vectors<double>::combine(1, flat(moves_), -1, flat(signal.x), flat(moves_));
+    const Vector<> lengths =
+        sub_.is_scalar() ? Vector<>() : group_norms(moves_, domain_of(problem_.group(), false));
     candidates_.clear();
     double excess = 0;
-    const auto is_candidate = [&](size_t j) {
-      const double force = pull(&signal.correlation[j], problem_.domain);
-      return static_cast<char>(force > kNearMiss * stage_ * problem_.weights[j]) > is_member_[j];
-    };
-    for (const size_t j : coefficients_where(signal.x.size(), problem_.group(), is_candidate)) {
-      const double force = pull(&signal.correlation[j], problem_.domain);
-      const double penalty = stage_ * problem_.weights[j];
-      if (problem_.a.norms()[j] == 0) continue;
-      candidates_.emplace_back((penalty - force) / problem_.a.norms()[j], j);
-      excess = std::max(excess, force / penalty - 1);
+    for (const size_t j : support(moves_, problem_.group())) {
+      if (is_member_[j]) continue;
+      const double gain =
+          (sub_.is_scalar() ? std::abs(moves_(j, 0)) : lengths[j]) * problem_.norms[j];
+      const double penalty = stage_ * problem_.penalty.weights()[j];
+      candidates_.emplace_back(-gain, j);
+      excess = std::max(excess, gain * problem_.norms[j] / penalty - (1 - kNearMiss));
     }
     if (candidates_.size() > most) {
       std::ranges::nth_element(candidates_,
@@ -110,7 +123,7 @@ class WorkingSet {
     const double accuracy =
         last_stage ? std::max(needed, std::min(excess, 1.0) / 50) : kRoughAccuracy;
     sub_.load(signal, stage_, exact ? 0 : accuracy);
-    if (exact || ill_conditioned_) {
+    if (exact || ill_conditioned_ || problem_.penalty.sums_to_one()) {
       newton_.solve(sub_);
     } else {
       newton_.clear();
@@ -119,27 +132,30 @@ class WorkingSet {
     sub_.store(signal);
   }
 
-  /// False if it has not converged in about the time that a factorisation takes.
+  /// False if it has not converged in about the time that Newton's method takes: one factorisation
+  /// for single reals, and several for larger groups.
   bool descend() {
     // Columns overlap more as their number nears that of the rows, and over-relaxation pays more.
     const double crowding =
         static_cast<double>(sub_.columns.size()) / static_cast<double>(problem_.a.rows());
-    const CoordinateDescent::Plan plan{.domain = problem_.domain,
-                                       .most_sweeps = 20 + sub_.columns.size() / 10,
-                                       .overshoot = 0.45 * std::min(crowding, 1.0)};
-    return descent_.run(sub_.gram, sub_.coordinates, plan, sub_.correlation, sub_.x);
+    const size_t reals = sub_.columns.size();
+    const size_t rank = std::min(reals, problem_.a.rows());
+    const size_t sweeps = 20 + (sub_.is_scalar() ? reals / 10 : rank * rank / 200);
+    return descent_.run(sub_, sweeps, 0.45 * std::min(crowding, 1.0));
   }
 
   const Problem& problem_;
   Subproblem sub_;
   CoordinateDescent descent_;
-  ActiveSet newton_;
+  Newton newton_;
+  Matrix<double> moves_;
   std::vector<char> is_member_;
   std::vector<std::pair<double, size_t>> candidates_;
   double stage_ = 0;
   bool ill_conditioned_ = false;
 };
 
+/// A signal whose support outgrows its Gram matrix, as under a ridge, goes on with FISTA.
 class WorkingSets final : public Steps {
  public:
   explicit WorkingSets(const Problem& problem) : problem_(problem) {}
@@ -147,24 +163,40 @@ class WorkingSets final : public Steps {
   void reset(size_t count) override {
     while (sets_.size() < count) sets_.emplace_back(problem_);
     for (WorkingSet& set : sets_) set.reset();
+    has_outgrown_.assign(count, false);
+    fista_.reset();
   }
 
   void advance(std::span<Signal* const> signals) override {
-    for (Signal* signal : signals) sets_[signal->slot].advance(*signal);
+    std::vector<Signal*> outgrown;
+    for (Signal* signal : signals) {
+      if (!has_outgrown_[signal->slot] && sets_[signal->slot].advance(*signal)) continue;
+      has_outgrown_[signal->slot] = true;
+      outgrown.push_back(signal);
+    }
+    if (outgrown.empty()) return;
+    if (!fista_) {
+      fista_ = fista_steps(problem_);
+      fista_->reset(has_outgrown_.size());
+    }
+    fista_->advance(outgrown);
   }
 
   bool may_stop(const Signal& signal) const override {
-    return sets_[signal.slot].has_reached_lambda(signal);
+    return has_outgrown_[signal.slot] || sets_[signal.slot].has_reached_lambda(signal);
   }
 
  private:
   const Problem& problem_;
   std::vector<WorkingSet> sets_;
+  std::vector<bool> has_outgrown_;
+  std::unique_ptr<Steps> fista_;
 };
 
 }  // namespace
 
-std::unique_ptr<Steps> working_set_steps(const Problem& problem) {
+std::unique_ptr<Steps> lasso_steps(const Problem& problem) {
+  if (problem.op != nullptr && problem.op->is_large()) return fista_steps(problem);
   return std::make_unique<WorkingSets>(problem);
 }
 

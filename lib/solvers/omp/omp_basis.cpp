@@ -18,7 +18,7 @@ void OmpBasis::clear() {
   chosen_.clear();
 }
 
-const Vector<>* OmpBasis::add(size_t col) {
+bool OmpBasis::add(size_t col) {
   const HeadStart& head = head_starts_[col];
   const double square = a_.norms()[col] * a_.norms()[col];
   double outside = square;
@@ -34,7 +34,7 @@ const Vector<>* OmpBasis::add(size_t col) {
     factors_.push_back(-images_[i][col]);
     outside -= images_[i][col] * images_[i][col];
   }
-  if (outside <= kDependent * square) return nullptr;
+  if (outside <= kDependent * square) return false;
 
   const double inverse_pivot = 1 / std::sqrt(outside);
   for (double& factor : factors_) factor *= inverse_pivot;
@@ -42,7 +42,7 @@ const Vector<>* OmpBasis::add(size_t col) {
   Vector<>& image = images_[size()];
   linear_combination(terms_, factors_, {image.begin(), padded<double>(a_.cols())});
   chosen_.push_back(col);
-  return &image;
+  return true;
 }
 
 void OmpBasis::prepare(const std::array<size_t, 4>& cols) {

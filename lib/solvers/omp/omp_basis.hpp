@@ -15,9 +15,11 @@ class OmpBasis {
 
   void clear();
   size_t size() const { return chosen_.size(); }
+  size_t chosen(size_t i) const { return chosen_[i]; }
+  const Vector<>& image(size_t i) const { return images_[i]; }
 
-  /// Appends a column and returns its image, or null if it depends on those before it.
-  const Vector<>* add(size_t col);
+  /// Appends a column, unless it depends on those before it.
+  bool add(size_t col);
 
   /// add() spends its time reading the images. This reads them once for four columns that are
   /// likely to be added, and leaves add() only the later ones.
