@@ -53,11 +53,7 @@ std::unique_ptr<Method> at_safe_scale(const Operator& a, const SolverOptions& op
   for (double& lambda : scaled.lambda) lambda = lambda * factor * factor;
   if (scaled.ridge) *scaled.ridge = *scaled.ridge * factor * factor;
   if (scaled.noise) *scaled.noise *= factor;
-  return std::make_unique<Rescaled>(
-      make(Operator(scale_columns(a.dense().entries(), std::vector(a.cols(), factor)),
-                    a.group() == 2),
-           scaled),
-      factor);
+  return std::make_unique<Rescaled>(make(a.scaled(factor), scaled), factor);
 }
 
 }  // namespace stela::lasso

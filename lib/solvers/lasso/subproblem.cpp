@@ -28,7 +28,8 @@ void Subproblem::extend(std::span<const size_t> newcomers) {
   }
 }
 
-void Subproblem::load(const Signal& signal, double lambda, double accuracy) {
+void Subproblem::load(const Signal& signal, double lambda, double accuracy,
+                      std::optional<double> known_rounding) {
   x.reset(columns.size(), signal.x.cols());
   correlation.reset(columns.size(), x.cols());
   for (size_t col = 0; col < x.cols(); ++col) {
@@ -37,7 +38,7 @@ void Subproblem::load(const Signal& signal, double lambda, double accuracy) {
       correlation(j, col) = signal.correlation(columns[j], col);
     }
   }
-  rounding = rounding_error(*problem, signal);
+  rounding = known_rounding ? *known_rounding : rounding_error(*problem, signal);
   for (size_t member = 0, step = group(); member < size(); ++member) {
     Coordinate& own = coordinates[member];
     own.penalty = lambda * problem->penalty.weights()[columns[member * step]];
@@ -46,10 +47,14 @@ void Subproblem::load(const Signal& signal, double lambda, double accuracy) {
   }
 }
 
-void Subproblem::store(Signal& signal) const {
+void Subproblem::write(Signal& signal) const {
   for (size_t col = 0; col < x.cols(); ++col) {
     for (size_t j = 0; j < columns.size(); ++j) signal.x(columns[j], col) = x(j, col);
   }
+}
+
+void Subproblem::store(Signal& signal) const {
+  write(signal);
   update_residual(*problem, signal);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "solvers/lasso/problem.hpp"
@@ -30,8 +31,12 @@ struct Subproblem {
 
   /// Takes x and the correlations from the signal, and sets the penalties for `lambda`. An
   /// optimality condition may be missed by `accuracy` times its penalty, or by rounding error.
-  void load(const Signal& signal, double lambda, double accuracy);
-  /// Writes x back and updates the residual.
+  /// The latter is rounding_error() unless it is given.
+  void load(const Signal& signal, double lambda, double accuracy,
+            std::optional<double> known_rounding = std::nullopt);
+  /// Writes x back.
+  void write(Signal& signal) const;
+  /// The same, and updates the residual.
   void store(Signal& signal) const;
 
   const Problem* problem;
