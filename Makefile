@@ -2,7 +2,7 @@
 #
 #   make              the tools, in build/bin
 #   make demo         train LSTELA and compare it with N-STELA
-#   make test         unit and command-line tests; ONLY=word picks some by name
+#   make test         unit tests on each instruction set, and command-line tests; ONLY=word picks some by name
 #   make lint         clang-format, clang-tidy and shellcheck
 #   make bench        speed beside the peers; ONLY='job ...', PYTHON=..., see stela-performance(7)
 #   make breadth      the same on other sizes, types and instruction sets
@@ -11,8 +11,10 @@
 #   make figures      the pictures of stela-results(7); ONLY='figure ...'
 #   make sanitize     the tests under ASan and UBSan, and the threaded ones under TSan
 #   make fuzz         libFuzzer on each parser, FUZZ_SECONDS each
+#   make distros      the tests on a bare Debian testing, and on arm64 under qemu; ONLY=testing or arm64
 #   make install      into PREFIX, under DESTDIR; also make uninstall
 #   make package      a .deb, in build/
+#   make examples     every example of the manual, from the .deb and from a fresh clone
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -31,18 +33,21 @@ MAKEFLAGS += --no-print-directory
 address := -fsanitize=address,undefined -fno-sanitize-recover=all -g1
 
 # Groups of packages, beyond those of the build. All are installed before any long work.
-needs.test := test plot python
-needs.lint := lint test
-needs.bench := python
-needs.breadth := python
+needs.test := unit test plot python
+needs.sanitize := $(needs.test)
+needs.lint := lint unit
+needs.bench := python bench
+needs.breadth := python bench
 needs.accuracy := python
 needs.figures := plot
 needs.fuzz := fuzz
+needs.distros := distros
 needs.install := plot
 needs.package := package
+needs.examples := package plot python
 
 .PHONY: all packages configure demo test lint bench breadth kernels accuracy figures sanitize \
-  fuzz install uninstall package clean
+  fuzz distros install uninstall package examples clean
 .NOTPARALLEL:
 
 all: configure
@@ -52,7 +57,8 @@ packages:
 	@tools/packaging/require build $(foreach goal,$(MAKECMDGOALS),$(needs.$(goal)))
 
 configure: packages
-	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
+	@CXX=$${CXX:-$$(command -v g++-16 || echo c++)} \
+	  cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 
 demo: all
 	@data/demo.sh
@@ -79,15 +85,20 @@ figures: all
 	@$(MAKE) -C data/figures EXPERIMENTS=$(abspath $(BUILD))/experiments \
 	  GAUSSIAN=$(abspath $(DICT)) $(ONLY)
 
-sanitize:
-	@CXXFLAGS='$(address)' STELA_SANITIZER=address $(MAKE) test BUILD=$(BUILD)/asan
+# The sanitizers intercept libstdc++, so there it is shared.
+sanitized := CMAKE_FLAGS=-DSTELA_STATIC_RUNTIME=OFF
+sanitize: packages
+	@CXXFLAGS='$(address)' STELA_SANITIZER=address $(MAKE) test BUILD=$(BUILD)/asan $(sanitized)
 	@CXXFLAGS='-fsanitize=thread -g1' STELA_SANITIZER=thread TSAN_OPTIONS=halt_on_error=1 \
-	  $(MAKE) test BUILD=$(BUILD)/tsan ONLY=thread
+	  $(MAKE) test BUILD=$(BUILD)/tsan $(sanitized) ONLY=thread
 
 fuzz: packages
-	@CXX=clang++ CXXFLAGS='$(address) -fsanitize=fuzzer-no-link' \
+	@CXX=clang++-22 CXXFLAGS='$(address) -fsanitize=fuzzer-no-link' \
 	  $(MAKE) all BUILD=$(BUILD)/fuzz CMAKE_FLAGS='-DSTELA_FUZZ=ON -DSTELA_TOOLS=OFF'
 	@tests/run-fuzzers $(BUILD)/fuzz $(FUZZ_SECONDS)
+
+distros: packages
+	@tests/distros $(BUILD) $(ONLY)
 
 install: all
 	cmake --install $(BUILD) --strip --prefix '$(PREFIX)'
@@ -100,6 +111,9 @@ uninstall:
 
 package: all
 	cd $(BUILD) && cpack
+
+examples: package
+	@tests/examples $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -3,7 +3,7 @@
 _stela() {
   local launcher=$1 word=$2 tool=${COMP_WORDS[1]} choices=
   if ((COMP_CWORD == 1)); then
-    choices="$("$launcher" --help | sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p') --help --version --sweep-mk"
+    choices="$("$launcher" --help | sed -nE 's/^  ([a-z][a-z-]*)  .*/\1/p') --help --version --sweep-mk --cores"
   elif [[ $word == -* ]]; then
     choices=$("$launcher" "$tool" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][a-z-]*')
   fi
