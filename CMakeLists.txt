@@ -25,6 +25,9 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${STELA_WERROR}>:-Werror>
   -ftree-vectorize -fno-math-errno -fno-semantic-interposition -ffunction-sections $<$<CONFIG:>:-O2>)
 # A tool that loads only the libraries it calls starts sooner.
 add_link_options(LINKER:--as-needed,--gc-sections)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)  # a cache such as ccache does better without
+  set(precompiled ${PROJECT_SOURCE_DIR}/tools/packaging/precompiled.hpp)
+endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS lib/cli/*.cpp)
@@ -35,6 +38,7 @@ target_compile_features(stela PUBLIC cxx_std_23)
 target_include_directories(stela PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_compile_definitions(stela PUBLIC ARMA_DONT_USE_WRAPPER PRIVATE ARMA_WARN_LEVEL=0)
 set_property(SOURCE lib/base/version.cpp PROPERTY COMPILE_DEFINITIONS STELA_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(stela PRIVATE ${precompiled})
 target_link_libraries(stela PUBLIC PkgConfig::STELA_DEPS Threads::Threads csv)
 
 # One executable NAME, as target PREFIX-NAME, for each FOLDER/NAME.cpp. Sets PREFIX_targets.
@@ -58,15 +62,18 @@ if(STELA_TOOLS)
     target_link_options(stela-cli INTERFACE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
   endif()
   add_programs(tool tools stela-cli)
-  configure_file(tools/sweep.mk share/stela/sweep.mk COPYONLY)
+  foreach(name sweep.mk sweep-table.awk)
+    configure_file(tools/${name} share/stela/${name} COPYONLY)
+  endforeach()
   include(tools/packaging/manual.cmake)
   include(tools/packaging/install.cmake)
 endif()
 
 if(STELA_TESTS)
-  file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*.cpp)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/*.cpp)
   add_executable(unit-tests EXCLUDE_FROM_ALL ${test_sources})
   target_compile_definitions(unit-tests PRIVATE STELA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_precompile_headers(unit-tests PRIVATE ${precompiled})
   target_link_libraries(unit-tests PRIVATE stela rapidcheck)
   add_executable(bench-kernels EXCLUDE_FROM_ALL tests/bench/kernels.cpp)
   target_link_libraries(bench-kernels PRIVATE stela)

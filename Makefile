@@ -44,7 +44,7 @@ needs.fuzz := fuzz
 needs.distros := distros
 needs.install := plot
 needs.package := package
-needs.examples := package plot python
+needs.examples := package test plot python
 
 .PHONY: all packages configure demo test lint bench breadth kernels accuracy figures sanitize \
   fuzz distros install uninstall package examples clean
@@ -67,8 +67,9 @@ test: all
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit-tests
 	@tests/run $(BUILD) '$(ONLY)'
 
-lint: configure
-	@tests/lint $(BUILD)
+lint: packages
+	@$(MAKE) configure BUILD=$(BUILD)/lint CMAKE_FLAGS=-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+	@tests/lint $(BUILD)/lint
 
 bench breadth: all
 	@$(PYTHON) tests/bench/$@.py $(ONLY:%='%')

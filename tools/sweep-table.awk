@@ -13,7 +13,9 @@ function split_cells(line, cells,    pieces, total, i, count, open, piece) {
   return count
 }
 
+# As in eval's own cells, an apostrophe keeps a spreadsheet from taking text for a formula.
 function as_cell(text) {
+  if (text ~ /^'*[-+=@]/ && text !~ /^[-+]([0-9.]+([eE][-+]?[0-9]+)?|inf)$/) text = "'" text
   if (text !~ /[",]/) return text
   gsub(/"/, "\"\"", text)
   return "\"" text "\""

@@ -6,12 +6,15 @@
 #include <csignal>
 #include <format>
 #include <new>
+#include <ranges>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
 #include "base/version.hpp"
+#include "base/wrap.hpp"
+#include "io/stream/temporary.hpp"
 
 namespace stela::cli {
 namespace {
@@ -19,19 +22,10 @@ namespace {
 constexpr size_t kHelpIndent = 26;
 constexpr size_t kHelpWidth = 100;
 
-/// Breaks an option's help into lines that fit beside the names.
-std::string wrap(std::string_view help) {
-  std::string wrapped;
-  size_t line_start = 0;
-  for (const std::string_view word : split(help, ' ')) {
-    if (!wrapped.empty()) {
-      const bool fits = kHelpIndent + wrapped.size() - line_start + word.size() < kHelpWidth;
-      wrapped += fits ? ' ' : '\n';
-      if (!fits) line_start = wrapped.size();
-    }
-    wrapped += word;
-  }
-  return wrapped;
+/// An option's help, in lines that fit beside the names.
+std::string help_lines(std::string_view help) {
+  return wrap(help, kHelpWidth - kHelpIndent) | std::views::join_with('\n') |
+         std::ranges::to<std::string>();
 }
 
 std::string help_footer(std::string_view tool, std::string_view examples) {
@@ -76,7 +70,7 @@ struct Command::State {
       }
       return true;
     };
-    return app.add_option(std::string(parts[0]), store_all, wrap(help))
+    return app.add_option(std::string(parts[0]), store_all, help_lines(help))
         ->option_text(parts.size() > 1 ? std::string(parts[1]) : "")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
         ->group(section);
@@ -133,7 +127,7 @@ void Command::inputs(std::string_view name, std::vector<std::string>& paths,
 }
 
 void Command::flag(std::string_view name, bool& target, std::string_view help) {
-  state_->app.add_flag(std::string(name), target, wrap(help))->group(state_->section);
+  state_->app.add_flag(std::string(name), target, help_lines(help))->group(state_->section);
 }
 
 void Command::option(std::string_view usage, Store store, std::string_view help) {
@@ -175,6 +169,7 @@ int Command::run(int argc, char** argv, const std::function<void()>& work) {
 
   // A closed pipe ends the tool quietly, even if its parent ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
+  remove_temporaries_on_signals();
   try {
     if (state_->parse(argc, argv)) work();
   } catch (const UsageError& error) {

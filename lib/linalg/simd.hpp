@@ -3,9 +3,17 @@
 // Run-time dispatch for the Highway kernels. A kernel file includes this header first, is compiled
 // once per target through <hwy/foreach_target.h>, and calls STELA_DISPATCH(kernel<T>)(...).
 
+// SVE's vectors cannot be elements of arrays. A file that keeps a block of them in registers
+// defines STELA_REGISTER_BLOCKS first, and runs NEON there. Others get SVE's two fixed widths.
+#ifdef STELA_REGISTER_BLOCKS
+#define STELA_SKIPPED_SVE (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#else
+#define STELA_SKIPPED_SVE (HWY_SVE | HWY_SVE2)
+#endif
+
 // The targets below AVX2 and the variants of AVX-512, which are the bits under HWY_AVX3, would only
-// add build time. SVE is kept in its two fixed widths, which divide kAlignment.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1) | HWY_SVE | HWY_SVE2)
+// add build time.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1) | STELA_SKIPPED_SVE)
 
 #include <cstddef>
 #include <string>
@@ -31,10 +39,12 @@ std::size_t simd_index();
 
 }  // namespace stela
 
-// As HWY_DYNAMIC_DISPATCH, which cannot take a template.
+// As HWY_DYNAMIC_DISPATCH, which cannot take a template. A skipped target gets the next one.
 #define STELA_DISPATCH(kernel)                                                 \
   [] {                                                                         \
     static constexpr decltype(&HWY_STATIC_DISPATCH(kernel)) table[] = {        \
         nullptr, HWY_CHOOSE_TARGET_LIST(kernel), HWY_CHOOSE_FALLBACK(kernel)}; \
-    return table[simd_index()];                                                \
+    const auto* entry = table + simd_index();                                  \
+    while (*entry == nullptr) ++entry;                                         \
+    return *entry;                                                             \
   }()

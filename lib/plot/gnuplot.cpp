@@ -81,9 +81,9 @@ Medium output_medium(const std::string& path, const std::string& to) {
   return found->second;
 }
 
-void draw(const Chart& chart, Medium medium, Output& output) {
-  if (medium == Medium::png || medium == Medium::pdf) output.require_binary();
-  output.write(run_gnuplot(gnuplot_script(chart, medium)));
+void draw(const Chart& chart, const Look& look, Output& output) {
+  if (look.medium == Medium::png || look.medium == Medium::pdf) output.require_binary();
+  output.write(run_gnuplot(gnuplot_script(chart, look)));
   output.commit();
 }
 

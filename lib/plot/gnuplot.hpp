@@ -12,6 +12,6 @@ namespace stela::plot {
 Medium output_medium(const std::string& path, const std::string& to);
 
 /// Has gnuplot draw the chart, and commits the output.
-void draw(const Chart& chart, Medium medium, Output& output);
+void draw(const Chart& chart, const Look& look, Output& output);
 
 }  // namespace stela::plot

@@ -1,23 +1,21 @@
 #pragma once
 
-#include <algorithm>
-#include <cctype>
-#include <format>
 #include <string>
+#include <string_view>
 
 namespace stela::plot {
 
-/// Text as a gnuplot string. Escaping all punctuation leaves no quote, backquote or macro.
+/// Text as a gnuplot string. Within single quotes nothing acts as a command, a macro or an escape.
 inline std::string literal(std::string_view text) {
-  std::string escaped = "\"";
+  std::string quoted = "'";
   for (const unsigned char byte : text) {
-    if (std::isalnum(byte) != 0 || byte >= 0x80) {
-      escaped += static_cast<char>(byte);
-    } else {  // gnuplot reads four octal digits after a leading zero, else three
-      escaped += std::format("\\{:0{}o}", std::max<int>(byte, ' '), byte < 0100 ? 4 : 3);
+    if (byte == '\'') {
+      quoted += R"('."'".')";  // gnuplot misreads a doubled quote at the start of a string
+    } else {
+      quoted += static_cast<char>(byte < ' ' ? ' ' : byte);
     }
   }
-  return escaped + '"';
+  return quoted + '\'';
 }
 
 }  // namespace stela::plot

@@ -24,6 +24,7 @@ Quantity quantity(const std::string& column) {
       {"nmse_db_median", {"median NMSE", "dB"}},
       {"nmse_db_worst", {"worst NMSE", "dB"}},
       {"oracle_nmse_db", {"oracle"}},
+      {"psnr_db", {"PSNR", "dB"}},
       {"snr", {"SNR", "dB"}},
       {"success_rate", {"success rate"}},
       {"train_snr", {"training SNR", "dB"}},

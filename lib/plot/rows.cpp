@@ -4,6 +4,7 @@
 #include <array>
 #include <format>
 #include <map>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -16,6 +17,8 @@ constexpr std::array kSettings = {"label",     "method",         "snr",         
                                   "lambda",    "dict_kind",      "dict_rows",    "dict_cols",
                                   "train_snr", "dict_condition", "train_recipe", "train_sparsity"};
 
+constexpr std::array kRepeats = {"file", "seed", "train_seed", "train_data_seed", "dict_seed"};
+
 bool meets(const Record& row, const Condition& condition) {
   const Value cell = row.get(condition.column);
   const auto number = to_number(condition.value);
@@ -23,9 +26,8 @@ bool meets(const Record& row, const Condition& condition) {
 }
 
 std::string listed(const std::set<Value>& values) {
-  std::string list;
-  for (const Value& value : values) list += (list.empty() ? "" : ", ") + to_text(value);
-  return list;
+  return std::format("{:s}", values | std::views::transform(to_text) |
+                                 std::views::join_with(std::string_view(", ")));
 }
 
 }  // namespace
@@ -48,7 +50,7 @@ Rows select_rows(const Rows& rows, const std::vector<Condition>& conditions) {
     require_column(kept, condition.column);
     const std::set<Value> values = distinct_values(kept, condition.column);
     std::erase_if(kept, [&](const Record& row) {
-      return std::none_of(conditions.begin(), conditions.end(), [&](const Condition& other) {
+      return std::ranges::none_of(conditions, [&](const Condition& other) {
         return other.column == condition.column && meets(row, other);
       });
     });
@@ -82,13 +84,26 @@ std::vector<Rows> group_rows(const Rows& rows, const Columns& columns) {
 
 Columns other_settings(const Rows& rows, Columns columns) {
   Columns needed;
-  size_t groups = group_rows(rows, columns).size();
-  for (const char* setting : kSettings) {
-    if (groups == rows.size()) break;
-    columns.emplace_back(setting);
-    const size_t finer = group_rows(rows, columns).size();
-    if (finer > groups) needed.emplace_back(setting);
-    groups = finer;
+  const auto add_those_that_split = [&](const auto& candidates) {
+    size_t groups = group_rows(rows, columns).size();
+    for (const auto& candidate : candidates) {
+      if (groups == rows.size()) break;
+      columns.emplace_back(candidate);
+      const size_t finer = group_rows(rows, columns).size();
+      if (finer > groups) needed.emplace_back(candidate);
+      groups = finer;
+    }
+  };
+  add_those_that_split(kSettings);
+  // Rows with one seed are no repeats, so they differ in a setting of the user's own. A sweep
+  // puts those after the last seed.
+  if (!rows.empty() &&
+      std::ranges::all_of(rows, [](auto& row) { return row.number("seed").has_value(); })) {
+    columns.append_range(kRepeats);
+    add_those_that_split(std::array{"count"});
+    const auto is_own = [](const std::string& name) { return !name.ends_with("seed"); };
+    add_those_that_split(rows.front() | std::views::keys | std::views::reverse |
+                         std::views::take_while(is_own) | std::ranges::to<Columns>());
   }
   return needed;
 }

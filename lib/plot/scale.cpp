@@ -2,21 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
-#include "base/matrix.hpp"
 #include "plot/names.hpp"
 
 namespace stela::plot {
 namespace {
-
-constexpr size_t kMostNumberTicks = 10;
 
 bool is_number(const Value& value) { return std::holds_alternative<double>(value); }
 
 }  // namespace
 
 Scale::Scale(const std::set<Value>& values, bool even)
-    : even_(even || !std::all_of(values.begin(), values.end(), is_number)) {
+    : even_(even || !std::ranges::all_of(values, is_number)) {
   if (even_) {
     for (const Value& value : values) {
       positions_.emplace(value, static_cast<double>(positions_.size()));
@@ -36,19 +34,12 @@ Scale::Scale(const std::set<Value>& values, bool even)
 }
 
 void Scale::describe(Axis& axis) const {
-  const bool plain = std::all_of(positions_.begin(), positions_.end(), [](const auto& entry) {
-    return entry.first == Value(entry.second);
-  });
-  if (plain && !even_) return;
+  const auto is_plain = [](const auto& entry) { return entry.first == Value(entry.second); };
+  if (!even_ && std::ranges::all_of(positions_, is_plain)) return;
 
-  // Thinned from the top, where an infinity is, so that it keeps its tick.
-  const size_t stride = divide_up(positions_.size(), kMostNumberTicks);
-  size_t above = positions_.size();
-  for (const auto& [value, position] : positions_) {
-    if (--above % stride == 0 || !is_number(value)) {
-      axis.ticks.push_back({position, value_name(value)});
-    }
-  }
+  for (const auto& [value, position] : positions_)
+    axis.ticks.push_back({position, value_name(value)});
+  axis.named = !std::ranges::all_of(positions_ | std::views::keys, is_number);
   if (even_) axis.range = {-0.5, static_cast<double>(positions_.size()) - 0.5};
 }
 

@@ -3,13 +3,12 @@
 #include <string>
 
 #include "plot/chart.hpp"
+#include "plot/look.hpp"
 
 namespace stela::plot {
 
-enum class Medium { text, svg, png, pdf };
-
-/// The gnuplot program, data included, that draws the chart on standard output. Nothing in the
-/// chart's texts can act as a command.
-std::string gnuplot_script(const Chart& chart, Medium medium);
+/// The gnuplot program, data included, that draws the chart into the file `picture`, or if that is
+/// empty on standard output. Nothing in the chart's texts can act as a command.
+std::string gnuplot_script(const Chart& chart, const Look& look, const std::string& picture = {});
 
 }  // namespace stela::plot

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <format>
 
+#include "plot/legend.hpp"
 #include "plot/literal.hpp"
 
 namespace stela::plot {
@@ -13,8 +15,8 @@ namespace {
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                  "#e69f00", "#56b4e9", "#555555"};
 constexpr std::array kMarkers = {6, 2, 9, 4, 11, 12, 7, 5, 1, 3};
-constexpr std::array kDashes = {"solid", "(10,4)", "solid", "(10,4,2,4)"};
-constexpr size_t kMostMarkers = 20;
+constexpr std::array kDashes = {"solid", "(10,5)", "(10,4,2,4)", "(5,4)"};
+constexpr double kMarkerPitch = 2.5;  // in characters, at the least
 constexpr std::string_view kLetters = "ox*#@%&=abcdefgh";
 
 template <class Choices>
@@ -24,19 +26,11 @@ auto cycle(const Choices& choices, size_t index) {
 
 }  // namespace
 
-Styles::Styles(const Chart& chart, bool terminal) : terminal_(terminal) {
-  for (const Panel& panel : chart.panels) {
-    for (const Series& series : panel.series) {
-      if (index(series) == entries_.size()) entries_.push_back(&series);
-    }
-  }
-  std::stable_partition(entries_.begin(), entries_.end(),
-                        [](const Series* series) { return series->mark != Mark::reference; });
-}
+Styles::Styles(const Chart& chart, bool terminal)
+    : entries_(distinct_series(chart)), terminal_(terminal) {}
 
 size_t Styles::index(const Series& series) const {
-  const auto same = [&](const Series* entry) { return entry->label == series.label; };
-  return std::find_if(entries_.begin(), entries_.end(), same) - entries_.begin();
+  return std::ranges::find(entries_, series.label, &Series::label) - entries_.begin();
 }
 
 std::string Styles::pen(const Series& series) const {
@@ -44,44 +38,54 @@ std::string Styles::pen(const Series& series) const {
 }
 
 std::string Styles::style(const Series& series) const {
-  if (series.mark == Mark::reference)
-    return terminal_ ? "lines lt -1" : "lines lc 'black' lw 1.5 dt (3,4)";
   const size_t at = index(series);
+  const std::string line = std::format("{} lw 1.5 dt {}", pen(series), cycle(kDashes, at));
   const std::string marker = terminal_ ? std::format("pt '{}'", cycle(kLetters, at))
                                        : std::format("pt {}", cycle(kMarkers, at));
-  if (series.mark != Mark::curve) return std::format("points {} {}", pen(series), marker);
-  return std::format("linespoints {} lw 1.5 dt {} {} pi {}", pen(series), cycle(kDashes, at),
-                     marker, 1 + series.points.size() / kMostMarkers);
-}
-
-std::string Styles::clauses(const Series& series, const std::string& block) const {
-  const auto clause = [&](const std::string& how) { return block + " " + how + " notitle, "; };
-  if (series.mark == Mark::cells) {
-    return clause(terminal_ ? "using 1:2:(sprintf('%.3g', $3)) with labels"
-                            : "using 1:2:(0.5):(0.5):3 with boxxyerror fill solid lc palette");
+  switch (series.mark) {
+    case Mark::reference:
+      return terminal_ ? "lines lt -1" : "lines lc 'black' lw 1.5 dt (2,4)";
+    case Mark::line:
+      return terminal_ ? "lines lt 1" : "lines " + line;
+    case Mark::curve:
+      return std::format("linespoints {} {}", line, marker);
+    default:
+      return std::format("points {} {}", pen(series), marker);
   }
-  const bool bars = !terminal_ && series.mark != Mark::reference &&
-                    std::any_of(series.points.begin(), series.points.end(),
-                                [](Point point) { return point.z > 0; });
-  return (bars ? clause("with yerrorbars ps 0 " + pen(series)) : "") +
-         (series.mark == Mark::stems ? clause("with impulses " + pen(series)) : "") +
-         clause("with " + style(series));
 }
 
-std::string Styles::legend_clauses() const {
-  std::string clauses;
-  for (const Series* entry : entries_) {
-    if (entry->label.empty()) continue;
-    clauses += std::format("keyentry with {} title {}, ", style(*entry), literal(entry->label));
+std::vector<std::string> Styles::clauses(const Series& series, const std::string& block,
+                                         double width) const {
+  std::vector<std::string> clauses;
+  const auto add = [&](const std::string& how) {
+    clauses.push_back(block + " " + how + " notitle");
+  };
+  if (series.mark == Mark::pixels) {
+    add(terminal_ ? "using 1:2:(shade($3)) with labels" : "with image");
+  } else if (series.mark == Mark::cells) {
+    add(terminal_ ? "using 1:2:(sprintf('%.3g', $3)) with labels"
+                  : "using 1:2:(0.5):(0.5):3 with boxxyerror fill solid lc palette");
+  } else {
+    const bool has_errors = std::ranges::any_of(series.points, [](Point one) { return one.z > 0; });
+    if (has_errors && !terminal_ && series.mark != Mark::reference) {
+      add("with yerrorbars pt -1 " + pen(series));
+    }
+    if (series.mark == Mark::stems) add("with impulses " + pen(series));
+    const double interval = kMarkerPitch * static_cast<double>(series.points.size()) / width;
+    add("with " + style(series) +
+        (series.mark == Mark::curve ? std::format(" pi {}", std::ceil(interval)) : ""));
   }
   return clauses;
 }
 
-size_t Styles::legend_width() const {
-  constexpr size_t sample_width = 9;
-  size_t longest = 0;
-  for (const Series* entry : entries_) longest = std::max(longest, entry->label.size());
-  return longest == 0 ? 0 : longest + sample_width;
+std::vector<std::string> Styles::legend_clauses() const {
+  std::vector<std::string> clauses;
+  for (const Series* entry : entries_) {
+    if (entry->label.empty()) continue;
+    clauses.push_back(
+        std::format("keyentry with {} title {}", style(*entry), literal(entry->label)));
+  }
+  return clauses;
 }
 
 }  // namespace stela::plot

@@ -13,18 +13,17 @@ class Styles {
   /// A `terminal` has letters for markers, and numbers for colours.
   Styles(const Chart& chart, bool terminal);
 
-  /// Draws the series from the data block of that name.
-  std::string clauses(const Series& series, const std::string& block) const;
-  std::string legend_clauses() const;
-  /// In characters.
-  size_t legend_width() const;
+  /// Draw the series from the data block of that name, in a frame so many characters wide.
+  std::vector<std::string> clauses(const Series& series, const std::string& block,
+                                   double width) const;
+  std::vector<std::string> legend_clauses() const;
 
  private:
   size_t index(const Series& series) const;
   std::string pen(const Series& series) const;
   std::string style(const Series& series) const;
 
-  std::vector<const Series*> entries_;  ///< the first series with each label
+  std::vector<const Series*> entries_;
   bool terminal_;
 };
 

@@ -12,7 +12,7 @@ namespace stela::plot {
 namespace {
 
 Columns joined(Columns first, const Columns& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 
@@ -20,6 +20,7 @@ std::string default_x(const Rows& rows) {
   for (const char* column : {"layer", "lambda_ratio", "snr", "sparsity", "lambda", "label"}) {
     if (distinct_values(rows, column).size() > 1) return column;
   }
+  if (const Columns others = other_settings(rows, {}); !others.empty()) return others.front();
   throw UsageError("neither layer, lambda, snr nor sparsity varies in the table; give --x COLUMN");
 }
 
@@ -66,7 +67,7 @@ std::vector<Point> curve(const Rows& rows, const std::string& x, const Scale& sc
     const Average value = average(repeats, y);
     points.push_back({scale.position(repeats[0].get(x)), value.mean, value.standard_error});
   }
-  std::sort(points.begin(), points.end(), [](Point a, Point b) { return a.x < b.x; });
+  std::ranges::sort(points, {}, &Point::x);
   return points;
 }
 
@@ -84,6 +85,7 @@ void add_curves(Chart& chart, const Rows& rows, const TableOptions& options) {
                               curve(line, options.x, scale, options.y)});
     }
     keep_numbers(part, options.reference, options.log_y);
+    // A reference depends on the data alone, so the methods share it.
     const Columns data =
         other_settings(part, {options.x, "label", "method", "layer", "lambda", "lambda_ratio"});
     for (const Rows& line : group_rows(part, data)) {
@@ -100,9 +102,8 @@ void add_heat_maps(Chart& chart, const Rows& rows, const TableOptions& options) 
   across.describe(chart.x);
   up.describe(chart.y);
   const std::set<Value> values = distinct_values(rows, options.z);
-  const double least = std::get<double>(*values.begin());
-  const double most = std::get<double>(*values.rbegin());
-  chart.colour = {axis_name(options.z), false, Range(least, most > least ? most : least + 1)};
+  chart.colour = colour_axis(axis_name(options.z), {std::get<double>(*values.begin()),
+                                                    std::get<double>(*values.rbegin())});
 
   const Columns named = joined(options.panel, options.by);
   const Columns by = joined(named, other_settings(rows, joined(named, {options.x, options.y})));

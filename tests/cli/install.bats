@@ -3,7 +3,7 @@ load helpers
 
 # Installs what has been built into ./staged/opt/stela.
 stage() {
-  DESTDIR=$PWD/staged cmake --install "$(dirname "$(command -v stela)")/.." --prefix /opt/stela
+  DESTDIR=$PWD/staged cmake --install "$(dirname "$(command -v stela)")/.." --prefix /opt/stela >/dev/null
 }
 
 @test "an installed tree works after it is moved" {
@@ -14,7 +14,7 @@ stage() {
   [[ $(stela --sweep-mk) == "$(realpath moved)/share/stela/sweep.mk" ]]
   make -f "$(stela --sweep-mk)" ROWS=20 COLS=40 COUNT=8 SNRS='20 40'
   [[ $(wc -l <results.csv) == 3 && -s results-snr.svg ]]
-  grep -F "$(realpath moved)/bin/stela solve" sweep/auto/*.sh
+  grep -F "$(realpath moved)/bin/stela' solve" sweep/auto/*.sh
 }
 
 @test "make uninstall removes what was installed, and nothing else" {

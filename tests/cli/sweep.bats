@@ -88,11 +88,64 @@ END
   makefile 'METHODS = omp four lasso' 'SNRS = 20' 'four.method = omp' 'four.solve = --nonzeros 4'
   make
   [[ $(column lambda <results.csv | xargs) == oracle ]]
-  [[ $(column nmse_db <results.csv | uniq | wc -l) == 2 ]]
+  [[ $(column label <results.csv | paste -sd,) == "omp (told the truth),four,lasso (told the truth)" ]]
+  [[ $(column nmse_db <results.csv | uniq | wc -l) == 3 ]]
 }
 
 @test "signals that miss the tolerance are counted, not fatal" {
   makefile 'METHODS = fista' 'SNRS = 20' 'fista.solve = --lambda 0.001 --max-iterations 1'
   make
   below 0 "$(column unconverged <results.csv)"
+}
+
+@test "VARY adds a column for each variable, and makes each file once" {
+  # shellcheck disable=SC2016 # make expands it
+  makefile 'SNRS = 20' 'VARY = ROWS LAYERS' 'ROWS = 20 30' 'LAYERS = 2 3' \
+    'TRAIN_FLAGS = --layers $(LAYERS) --steps 2'
+  [[ $(made -j | wc -w) == 10 ]] # 4 models with their rows, and a row of fista for each size
+  [[ $(cd sweep && echo A*.npz) == "A_rows20.npz A_rows30.npz" ]]
+  [[ $(column rows <results.csv | xargs) == "20 20 30 30 20 20 30 30" ]]
+  [[ $(column dict_rows <results.csv) == "$(column rows <results.csv)" ]]
+  [[ $(column layers <results.csv | xargs) == "2 3 2 3 2 3 2 3" ]]
+  [[ $(column nmse_db <results.csv | sort -u | wc -l) == 6 ]]
+  grep -q 'layers = 3' results-rows.svg
+  stela plot results.csv --x rows --to svg | grep 'fista.*, layers = 3' # not averaged as repeats
+  make --question
+  [[ $(made ROWS=30 LAYERS='3 4') == "lstela/snr20_p0.1_seed1_rows30_layers4 models/"*_rows30_layers4 ]]
+  make clean-sweep
+  [[ $(ls -A) == Makefile ]]
+}
+
+@test "a varied value is text, and takes the place of eval's column of its name" {
+  # shellcheck disable=SC2016 # make expands it
+  makefile 'METHODS = fista' 'SNRS = 20' 'PLOTS =' 'VARY = LAMBDA EXTRA' 'LAMBDA = 0.1 0.2,0.1' \
+    'EXTRA = --nonneg' 'fista.solve = --lambda $(LAMBDA) $(EXTRA)' 'fista.label = a,"b"'
+  make
+  py 'import csv
+header, *rows = csv.reader(open("results.csv"))
+assert header.count("lambda") == 1
+picked = [[row[header.index(name)] for name in ("label", "lambda", "extra")] for row in rows]
+assert picked == [[sys.argv[1], lam, sys.argv[2]] for lam in ("0.1", "0.2,0.1", "0.2,0.1")], picked' \
+    'a,"b"' "'--nonneg"
+  run ! make VARY=PRECISION PRECISION=f32
+  [[ $output == *"rename the variable"* ]]
+  run ! make VARY=LAMDA
+  [[ $output == *"VARY names LAMDA, which has no values"* ]]
+}
+
+@test "file names stay text" {
+  makefile 'SNRS = 10 20' 'TRAIN_FLAGS = --layers 2 --steps 1'
+  # shellcheck disable=SC2016 # nothing may expand these
+  for name in "A(2)'s&b" k=1 'my A;`touch ran`#[1]%:x'; do
+    stela gen-dict --rows 10 --cols 20 -o "$name.npy"
+    settings=("DICT=$name.npy" "RESULTS=$name.csv" "SWEEP_DIR=$name")
+    make "${settings[@]}"
+    [[ $(column dict_rows <"$name.csv" | xargs) == "10 10 10 10" && -s $name-snr.svg ]]
+    make --question "${settings[@]}"
+    touch "$name.npy"
+    run -1 make --question "${settings[@]}"
+    make clean-sweep "${settings[@]}"
+    rm "$name.npy"
+    [[ $(ls -A) == Makefile ]]
+  done
 }

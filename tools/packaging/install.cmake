@@ -8,8 +8,7 @@ install(TARGETS tool-stela DESTINATION bin)
 install(TARGETS ${tool_targets} DESTINATION libexec/stela)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
 install(FILES ${here}/completion.bash DESTINATION share/bash-completion/completions RENAME stela)
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/stela)
-install(FILES LICENSE DESTINATION share/doc/stela RENAME copyright)
+install(FILES README.md CHANGELOG.md LICENSE ${here}/copyright DESTINATION share/doc/stela)
 
 # Installs a header of lib/ and those that it includes; the rest are private.
 function(install_header header)
@@ -34,12 +33,13 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The stela authors")
 set(CPACK_PACKAGE_DESCRIPTION "Recover a sparse x from b = Ax + noise with classical solvers
-and unrolled networks, from the command line or from C++.")
+and unrolled networks, from the command line or from C++.
+The source is under the MIT licence. The binaries link FFTW, so they are under the GPL.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, make")
 # What a program that links the library needs.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config, libarmadillo-dev, libopenblas-pthread-dev, \
-libhwy-dev, libarchive-dev, libmatio-dev, libfftw3-dev, libpng-dev, libcsv-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++ (>= 4:16), cmake (>= 4.4), pkg-config, libarmadillo-dev, libopenblas-pthread-dev, \
+libhwy-dev, libarchive-dev, libmatio-dev, libhdf5-dev, libfftw3-dev, libpng-dev, libcsv-dev, zlib1g-dev")
 include(CPack)
