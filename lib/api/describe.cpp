@@ -129,7 +129,7 @@ Record describe_member(const Member& member, bool dictionary, bool at_any_cost, 
   if (affordable) {
     describe_dictionary(matrix.read(), row);
   } else if (described || matrix.is_sparse()) {
-    abridged = true;
+    describe_norms(read_operator(matrix, false).norms(), row);
   } else {
     abridged = true;
   }

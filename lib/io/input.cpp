@@ -55,7 +55,7 @@ bool has_numbers(const Member& member, size_t most_axes) {
   return member.matrix && member.matrix.shape().size() <= most_axes;
 }
 
-const Reader& numbers_of(const Input& input, const Member& member, size_t most_axes) {
+const Reader& reader_of(const Input& input, const Member& member, size_t most_axes) {
   if (has_numbers(member, most_axes)) return member.matrix;
   throw Error(std::format("{}{}{} is not a matrix of numbers: it is {}", input.name,
                           member.name.empty() ? "" : ":", printable(member.name),
@@ -87,7 +87,7 @@ Reader intended_array(const Input& input, std::string_view preferred, size_t mos
   }
   const Member* named = input.container ? input.member(preferred) : nullptr;
   const Reader& reader =
-      numbers_of(input, named != nullptr ? *named : only_array(input, most_axes), most_axes);
+      reader_of(input, named != nullptr ? *named : only_array(input, most_axes), most_axes);
   if (reader.rows() == 0 || reader.cols() == 0) {
     throw Error(std::format("{} is empty ({})", reader.name(), shape_text(reader.shape())));
   }
@@ -110,7 +110,7 @@ const Member* Input::member(std::string_view wanted) const {
 
 Reader Input::find(std::string_view wanted) const {
   const Member* found = container ? member(wanted) : nullptr;
-  return found != nullptr ? numbers_of(*this, *found, kMostAxes) : Reader();
+  return found != nullptr ? reader_of(*this, *found, kMostAxes) : Reader();
 }
 
 Reader Input::array(std::string_view preferred) const {
@@ -141,6 +141,7 @@ Input open_input(const std::shared_ptr<Bytes>& bytes, const std::string& name) {
     if (input.format == Format::png) return input.members.push_back(open_png(*bytes, name));
     if (!input.container) return open_text(*bytes, input);
     input.format == Format::npz ? open_npz(bytes, input) : open_mat(bytes, input);
+    gather_operators(input);
   });
   return input;
 }

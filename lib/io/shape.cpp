@@ -15,4 +15,8 @@ std::size_t entry_count(std::span<const std::size_t> shape) {
   return std::ranges::fold_left(shape, 1UZ, std::multiplies());
 }
 
+double claimed_entries(std::span<const std::size_t> shape) {
+  return std::ranges::fold_left(shape, 1.0, std::multiplies());
+}
+
 }  // namespace stela

@@ -129,6 +129,10 @@ for path in paths:
         same(path, np.load(path))
     elif path.endswith(".mtx"):
         same(path, scipy.io.mmread(path))
+    elif path.endswith("/function_handles.mat"):
+        assert b"it is a function handle" in convert(path + ":sin").stderr
+    elif path.endswith("/user_defined_classdefs.mat"):
+        assert b"it is an object" in convert(path + ":obj_array").stderr
     elif not path.endswith(("/array.mat", "/complex.mat")):  # version 7.3, which SciPy refuses
         for name, array in (np.load if path.endswith(".npz") else scipy.io.loadmat)(path).items():
             if name.startswith("__"):

@@ -9,9 +9,10 @@
 void parse(std::string_view input) {
   const auto bytes = stela::borrow_bytes(input);
   const stela::Format format = stela::recognise(*bytes);
-  const stela::MatVersion version = stela::mat_version(input);
-  if (version == stela::MatVersion::v5) stela::count_mat_variables(*bytes);
-  if (format == stela::Format::txt || version != stela::MatVersion::other) return;
+  const bool later_mat =
+      input.size() >= 128 && (input.substr(126, 2) == "IM" || input.substr(126, 2) == "MI");
+  if (format == stela::Format::mat && later_mat) stela::list_mat_frames(*bytes);
+  if (format == stela::Format::txt || (format == stela::Format::mat && later_mat)) return;
   const stela::Input file = stela::open_input(bytes, "input");
   for (const stela::Member& member : file.members) {
     read_both_ways(member.matrix);

@@ -25,11 +25,12 @@ Reader Parts::require(std::string_view part) {
 }
 
 Shape Parts::sizes(std::string_view part) {
-  const Reader list = require(part).flattened();
-  if (list.rows() == 0 || list.rows() > kMostAxes || list.layout().complex) {
+  const Reader list = require(part);
+  const size_t count = entry_count(list.shape());
+  if (count == 0 || count > kMostAxes || list.layout().complex) {
     throw Error(std::format("its {} must be 1 to {} whole numbers", part, kMostAxes));
   }
-  const Array numbers = list.read().as(Precision::f64, false);
+  const Array numbers = numbers_of(list, false);
   Shape sizes;
   for (const double number : numbers.reals<double>().column(0)) sizes.push_back(to_index(number));
   return sizes;

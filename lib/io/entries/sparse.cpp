@@ -96,6 +96,42 @@ size_t to_index(double number) {
   throw Error(std::format("it has {} where it needs an index or a size", number));
 }
 
+void require_sound(bool sound) {
+  if (!sound) throw Error("the arrays of the sparse matrix do not fit each other");
+}
+
+Array numbers_of(const Reader& part, bool complex) {
+  return part.unchecked().flattened().read().as(Precision::f64, complex);
+}
+
+SparseMatrix from_compressed(const Layout& layout, bool by_column, const Reader& data,
+                             const Reader& indices, const Reader& indptr) {
+  const bool blocks = data.shape().size() == 3;
+  const size_t height = blocks ? data.shape()[1] : 1;
+  const size_t width = blocks ? data.shape()[2] : 1;
+  const Array values = numbers_of(data, layout.complex);
+  const Array places = numbers_of(indices, false);
+  const Array starts = numbers_of(indptr, false);
+  const auto start = [&](size_t line) { return to_index(starts.reals<double>()(line, 0)); };
+  require_sound(height * width > 0 && values.rows() == places.rows() * height * width &&
+                starts.rows() == (by_column ? layout.cols : layout.rows / height) + 1);
+  return compress(layout, [&](const AddEntry& add) {
+    for (size_t line = 0; line + 1 < starts.rows(); ++line) {
+      const size_t end = start(line + 1);
+      require_sound(start(line) <= end && end <= places.rows());
+      for (size_t k = start(line); k < end; ++k) {
+        const size_t place = to_index(places.reals<double>()(k, 0));
+        const size_t top = by_column ? place : line * height;
+        const size_t left = by_column ? line : place * width;
+        for (size_t i = 0; i < height; ++i) {
+          for (size_t j = 0; j < width; ++j)
+            add(top + i, left + j, entry_at(values, (k * height + i) * width + j));
+        }
+      }
+    }
+  });
+}
+
 const std::shared_ptr<const SparseMatrix>& SparseStorage::matrix() {
   if (!matrix_) matrix_ = std::make_shared<SparseMatrix>(load_());
   return matrix_;

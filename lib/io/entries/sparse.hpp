@@ -16,6 +16,15 @@ using AddEntry = std::function<void(size_t, size_t, std::complex<double>)>;
 SparseMatrix compress(const Layout& layout, const std::function<void(const AddEntry&)>& list);
 void for_each_entry(const SparseMatrix& matrix, const AddEntry& add);
 
+/// From a list of the entries of one row or column after another: csr, csc, or with `data` of three
+/// axes, bsr.
+SparseMatrix from_compressed(const Layout& layout, bool by_column, const Reader& data,
+                             const Reader& indices, const Reader& indptr);
+
+/// Throws an Error unless the arrays that a file has for a sparse matrix fit each other.
+void require_sound(bool sound);
+/// All of such an array in C order, as one column of float64 or complex128.
+Array numbers_of(const Reader& part, bool complex);
 /// Entry `index` of float64 or complex128 numbers.
 std::complex<double> entry_at(const Array& values, size_t index);
 /// An index or a size that a file holds as a number. Throws an Error if it cannot be one.

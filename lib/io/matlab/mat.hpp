@@ -12,12 +12,9 @@ inline constexpr const char* kMatMeta = "meta_json";
 
 /// From the first 128 bytes of a file.
 bool is_mat(std::string_view head);
-bool is_mat_v4(std::string_view head);
 
 /// Fills in the members and stages of a MATLAB file of any version.
 void open_mat(const std::shared_ptr<Bytes>& bytes, Input& input);
-/// The part of that for version 4, which leaves meta_json among the members.
-void open_mat_v4(const std::shared_ptr<Bytes>& bytes, Input& input);
 
 /// Writes uncompressed version 5, which MATLAB, Octave and SciPy all read.
 std::unique_ptr<Writer> make_mat_writer(Output& output);

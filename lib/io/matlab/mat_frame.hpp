@@ -1,21 +1,23 @@
 #pragma once
 
-#include <string_view>
-
+#include "io/shape.hpp"
 #include "io/stream/bytes.hpp"
 
 namespace stela {
 
-enum class MatVersion { other, v5, v73 };
+inline constexpr size_t kMatHeaderBytes = 128;
 
-/// From the first 128 bytes of a file.
-MatVersion mat_version(std::string_view head);
+/// Where a variable lies in a version 5 file, and what its first bytes say of it.
+struct MatFrame {
+  size_t offset = 0;
+  size_t size = 0;
+  size_t matlab_class = 0;  ///< as matio numbers them
+  Shape shape = {};
+  std::string name = {};
+};
 
-/// The 32-bit word at that index.
-size_t mat_word(std::string_view bytes, size_t index, bool big_endian);
-
-/// Checks that the variables of a v5 file fill it exactly and have as many numbers as their shapes
-/// say, and returns how many there are. matio checks neither, and would make numbers up.
-size_t count_mat_variables(Bytes& bytes);
+/// Throws an Error unless the variables fill the file exactly and have as many numbers as their
+/// shapes say. matio checks neither, and would make numbers up.
+std::vector<MatFrame> list_mat_frames(Bytes& bytes);
 
 }  // namespace stela

@@ -3,11 +3,9 @@
 #include <bit>
 #include <optional>
 
+#include "io/entries/raw.hpp"
 #include "io/entries/sparse.hpp"
-#include "io/matlab/mat.hpp"
-#include "io/matlab/mat_decode.hpp"
-#include "io/matlab/mat_frame.hpp"
-#include "io/strings.hpp"
+#include "io/matlab/versions.hpp"
 
 namespace stela {
 namespace {
@@ -44,9 +42,7 @@ struct Header {
 
 /// Each row is an entry: its row and column from 1, and its one or two parts. The last is the size.
 Reader sparse_reader(const Reader& table) {
-  if (table.rows() == 0 || table.cols() < 3 || table.cols() > 4) {
-    throw Error("a sparse matrix is damaged");
-  }
+  require_sound(table.rows() > 0 && (table.cols() == 3 || table.cols() == 4));
   const size_t count = table.rows() - 1;
   const Array size = table.transposed().read(count, 1).as(Precision::f64, false);
   const Layout layout{to_index(size.reals<double>()(0, 0)), to_index(size.reals<double>()(1, 0)),
@@ -73,18 +69,6 @@ Reader complex_reader(const Reader& real, const Reader& imaginary) {
           })};
 }
 
-Member text_member(const Reader& codes) {
-  Member member{.description = shape_text(codes.shape()) + " text"};
-  member.text = [codes] {
-    const Array numbers = codes.flattened().read().as(Precision::f64, false);
-    std::string text;
-    for (const double code : numbers.reals<double>().column(0))
-      text += static_cast<char>(to_index(code));
-    return text;
-  };
-  return member;
-}
-
 }  // namespace
 
 bool is_mat_v4(std::string_view head) { return Header::parse(head).has_value(); }
@@ -102,15 +86,14 @@ void open_mat_v4(const std::shared_ptr<Bytes>& bytes, Input& input) {
     std::string name = bytes->text(offset + kHeaderBytes, header->name_bytes);
     name.resize(std::min(name.find('\0'), name.size()));
     const auto part = [&](size_t index) {
-      return raw_reader(input.name + ":" + printable(name), header->array, bytes,
+      return raw_reader(variable_name(input, name), header->array, bytes,
                         start + index * header->array.bytes());
     };
-    Member member = header->kind == Header::text     ? text_member(part(0))
-                    : header->kind == Header::sparse ? matrix_member({}, sparse_reader(part(0)))
-                    : header->complex ? matrix_member({}, complex_reader(part(0), part(1)))
-                                      : matrix_member({}, part(0), header->array.element.name());
-    member.name = name;
-    input.members.push_back(std::move(member));
+    input.members.push_back(
+        header->kind == Header::text     ? text_member(name, part(0))
+        : header->kind == Header::sparse ? matrix_member(name, sparse_reader(part(0)))
+        : header->complex ? matrix_member(name, complex_reader(part(0), part(1)))
+                          : matrix_member(name, part(0), header->array.element.name()));
     offset = start + parts * header->array.bytes();
   }
 }

@@ -2,11 +2,11 @@
 
 #include <format>
 
+#include "base/sparse_matrix.hpp"
 #include "base/transpose.hpp"
 #include "io/bundle/parts.hpp"
 #include "io/json.hpp"
 #include "io/matlab/mat.hpp"
-#include "io/matlab/mat_decode.hpp"
 #include "io/matlab/matio_call.hpp"
 #include "io/strings.hpp"
 
@@ -56,7 +56,8 @@ class MatWriter : public WholeWriter {
     if (array.element.kind == 'S') {
       return put_variable(name, MAT_C_CHAR, MAT_T_UTF8, {1, array.element.size}, data, 0);
     }
-    const Array numbers = decode_data(array.element, false, data, entry_count(array.shape), 1);
+    const Array numbers(array.element.layout(entry_count(array.shape), 1));
+    array.element.decode({static_cast<std::byte*>(data), array.bytes()}, numbers);
     const Array ordered = array.fortran_order ? numbers : to_fortran_order(numbers, array.shape);
     if (array.element.kind != 'b') return put_whole(name, ordered, array.shape);
     const std::span<double> values = ordered.reals<double>().column(0);

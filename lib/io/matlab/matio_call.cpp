@@ -33,10 +33,8 @@ void CloseMatio::operator()(matvar_t* variable) const {
 
 MatioCall::MatioCall() : lock_(matio_mutex) {
   Mat_LogInitFunc("stela", note_complaint);
-  forget();
+  first_complaint.clear();
 }
-
-void MatioCall::forget() const { first_complaint.clear(); }
 
 void MatioCall::check(bool succeeded) const {
   if (succeeded && first_complaint.empty()) return;

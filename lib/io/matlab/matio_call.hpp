@@ -14,15 +14,13 @@ struct CloseMatio {
 using MatFile = std::unique_ptr<mat_t, CloseMatio>;
 using MatVariable = std::unique_ptr<matvar_t, CloseMatio>;
 
-/// The scope of some calls to matio, which is not thread-safe, and which reports many failures
-/// only by logging them.
+/// The scope of some calls to matio or HDF5, neither of which is thread-safe. matio reports many
+/// failures only by logging them.
 class MatioCall {
  public:
   MatioCall();
   /// Throws an Error unless `succeeded` and nothing has been logged.
   void check(bool succeeded) const;
-  /// Discards what has been logged.
-  void forget() const;
 
  private:
   std::lock_guard<std::recursive_mutex> lock_;

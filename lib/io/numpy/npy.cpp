@@ -47,8 +47,7 @@ std::string type_name(const Element& element, const std::string& descr) {
 }
 
 void check_size(const RawArray& array, size_t present, const std::string& description) {
-  auto claimed = static_cast<double>(array.element.size);
-  for (const size_t length : array.shape) claimed *= static_cast<double>(length);
+  const double claimed = claimed_entries(array.shape) * static_cast<double>(array.element.size);
   if (claimed == static_cast<double>(present)) return;
   throw Error(std::format("the header promises {} ({:.0f} bytes) but {} bytes follow; {}",
                           description, claimed, present,

@@ -58,10 +58,11 @@ std::string Bytes::text(size_t offset, size_t count) {
 }
 
 void Bytes::for_each_block(const std::function<void(std::span<const std::byte>)>& consume,
-                           const std::string& name) {
-  std::vector<std::byte> buffer(std::min<size_t>(size_, 256 << 10));
-  for (size_t offset = 0; offset < size_; offset += buffer.size()) {
-    const std::span block(buffer.data(), std::min(buffer.size(), size_ - offset));
+                           const std::string& name, size_t offset, size_t count) {
+  const size_t end = offset + std::min(count, size_ - offset);
+  std::vector<std::byte> buffer(std::min<size_t>(end - offset, 256 << 10));
+  for (; offset < end; offset += buffer.size()) {
+    const std::span block(buffer.data(), std::min(buffer.size(), end - offset));
     naming(name, [&] { read(offset, block); });
     consume(block);
   }

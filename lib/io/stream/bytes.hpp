@@ -23,9 +23,9 @@ class Bytes {
   void read(size_t offset, std::span<std::byte> into);
   /// Up to `count` bytes from `offset`.
   std::string text(size_t offset = 0, size_t count = std::string::npos);
-  /// Hands all the bytes to `consume`, a block at a time. Errors in reading them cite `name`.
+  /// Hands those bytes to `consume`, a block at a time. Errors in reading them cite `name`.
   void for_each_block(const std::function<void(std::span<const std::byte>)>& consume,
-                      const std::string& name);
+                      const std::string& name, size_t offset = 0, size_t count = std::string::npos);
 
   /// Whether reads are only fast in ascending order, and from one thread.
   virtual bool sequential() const { return false; }
