@@ -56,30 +56,56 @@ void save_matrix(const arma::Mat<T>& matrix, const std::string& path,
   save_array(view_of(matrix), path, name);
 }
 
+/// Wherever a call takes A, that may be a dense or sparse matrix, an OperatorSpec, or what
+/// load_dictionary() returns.
+template <class T>
+Reader dictionary_of(const arma::Mat<T>& dense) {
+  return dictionary_of(view_of(dense));
+}
+
+template <class T>
+Reader dictionary_of(const arma::SpMat<T>& sparse) {
+  if (sparse.n_elem == 0) throw Error("the dictionary is empty");
+  sparse.sync();
+  const Layout layout = layout_of<T>(sparse.n_rows, sparse.n_cols);
+  const auto* reals = reinterpret_cast<const arma::SpMat<T>::pod_type*>(sparse.values);
+  return {"A", SparseMatrix{layout,
+                            {sparse.col_ptrs, sparse.col_ptrs + sparse.n_cols + 1},
+                            {sparse.row_indices, sparse.row_indices + sparse.n_nonzero},
+                            {reals, reals + sparse.n_nonzero * layout.group()}}};
+}
+
 template <class T>
 struct Solution {
   arma::Mat<T> x;
-  std::vector<Outcome> outcomes;  ///< one for each column
+  arma::Row<T> intercept;                                  ///< empty unless the options ask for it
+  arma::Mat<typename arma::Mat<T>::pod_type> probability;  ///< likewise
+  std::vector<Outcome> outcomes;                           ///< one for each column
   Summary summary;
 };
 
 /// A method bound to a dictionary, for signals with entries of type T. Build it once; any number of
 /// threads may then call solve() at the same time.
-template <class T>
+template <class T = double>
 class Solver {
  public:
   /// Copies A, which may be real even if T is complex.
-  template <class Entry>
-  explicit Solver(const arma::Mat<Entry>& a, const SolveOptions& options = {})
-      : solver_(view_of(a), options, layout_of<T>()) {}
+  template <class AnyDictionary>
+  explicit Solver(const AnyDictionary& a, const SolveOptions& options = {})
+      : solver_(dictionary_of(a), options, layout_of<T>()) {}
 
-  /// `start` is for the LASSO solvers, and `truth` for LambdaSearch::oracle.
+  /// `start` is for the LASSO solvers, and `truth` for the oracles.
   Solution<T> solve(const arma::Mat<T>& b, const arma::Mat<T>& start = {},
                     const arma::Mat<T>& truth = {}) const {
     Solution<T> solution;
     solution.x.set_size(solver_.unknowns(), b.n_cols);
-    solution.outcomes =
+    Estimate found =
         solver_.solve({view_of(b), view_of(truth), view_of(start), {}}, view_of(solution.x));
+    if (found.intercept) solution.intercept = to_matrix<T>(found.intercept);
+    if (found.probability) {
+      solution.probability = to_matrix<typename arma::Mat<T>::pod_type>(found.probability);
+    }
+    solution.outcomes = std::move(found.outcomes);
     for (const Outcome& outcome : solution.outcomes) solution.summary.add(outcome);
     return solution;
   }
@@ -90,18 +116,20 @@ class Solver {
 
 template <class T>
 Solver(const arma::Mat<T>&, const SolveOptions& = {}) -> Solver<T>;
+template <class T>
+Solver(const arma::SpMat<T>&, const SolveOptions& = {}) -> Solver<T>;
 
 /// Trains on fresh signals drawn from `signals`, which are complex if A is.
-template <class T>
-Model train(const arma::Mat<T>& a, const SignalModel& signals, const TrainOptions& options = {}) {
-  return train_on_draws(view_of(a), signals, options);
+template <class AnyDictionary>
+Model train(const AnyDictionary& a, const SignalModel& signals, const TrainOptions& options = {}) {
+  return train_on_draws(dictionary_of(a), signals, options);
 }
 
 /// Trains on the caller's own pairs.
-template <class Entry, class T>
-Model train(const arma::Mat<Entry>& a, const arma::Mat<T>& b, const MatrixOf<T>& x,
+template <class AnyDictionary, class T>
+Model train(const AnyDictionary& a, const arma::Mat<T>& b, const MatrixOf<T>& x,
             const TrainOptions& options = {}) {
-  return train_on_pairs(view_of(a), view_of(b), view_of(x), options);
+  return train_on_pairs(dictionary_of(a), view_of(b), view_of(x), options);
 }
 
 /// Scores estimates against the truth.
@@ -111,10 +139,10 @@ Scores evaluate(const arma::Mat<T>& x_hat, const MatrixOf<T>& x, const ScoreOpti
 }
 
 /// The same with the residual and, if asked, the oracle. Here the truth may be empty.
-template <class T, class Entry>
-Scores evaluate(const arma::Mat<T>& x_hat, const MatrixOf<T>& x, const arma::Mat<Entry>& a,
+template <class T, class AnyDictionary>
+Scores evaluate(const arma::Mat<T>& x_hat, const MatrixOf<T>& x, const AnyDictionary& a,
                 const MatrixOf<T>& b, const ScoreOptions& options = {}) {
-  return score_arrays(view_of(x_hat), view_of(x), view_of(a), view_of(b), options);
+  return score_arrays(view_of(x_hat), view_of(x), dictionary_of(a), view_of(b), options);
 }
 
 }  // namespace stela

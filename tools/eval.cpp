@@ -28,6 +28,8 @@ int main(int argc, char** argv) {
                  "The true x, or a bundle that also gives A, b and their settings");
   command.option("--dict FILE", job.dictionary, cli::text, "The matrix A, for the residual");
   command.option("--measurements FILE", job.measurements, cli::text, "The matrix b, likewise");
+  command.option("--target NAME", job.target, cli::text,
+                 "b is this column of the table given as --dict");
   command.flag("--signals-in-rows", job.signals_in_rows, "Each row of a plain file is a signal");
 
   command.section("Scores");
@@ -37,6 +39,8 @@ int main(int argc, char** argv) {
   command.option("--support-threshold T", job.options.support_threshold, parse_threshold,
                  "Entries above T form a support; T% is of each signal's largest true entry "
                  "(default 1%)");
+  command.option("--peak P", job.options.peak, cli::positive,
+                 "Also give the PSNR, for samples of up to P");
   command.flag("--trace", job.trace, "A row for each layer or iteration, after solve --trace");
 
   command.section("Output");
@@ -48,7 +52,7 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     if (job.trace) {
       command.refuse({"--truth", "--dict", "--measurements", "--signals-in-rows", "--oracle",
-                      "--success", "--support-threshold"},
+                      "--success", "--peak", "--target", "--support-threshold"},
                      "does not apply to --trace, whose figures stela solve has measured");
     }
     if (job.results.empty()) job.results = {"-"};

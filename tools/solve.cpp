@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <format>
 
+#include "api/signal_files.hpp"
 #include "api/solve_job.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/output_options.hpp"
+#include "model/kinds.hpp"
 
 using namespace stela;
 
@@ -13,6 +15,8 @@ namespace {
 constexpr auto kExamples = R"(
 stela solve --dict mine.mat:A mine.mat:Y -o X.mat
 stela solve --dict A.csv b.csv --lambda 0.01 --nonneg -o x.csv --report report.csv
+stela solve --dict table.csv --target price --intercept -o coefficients.csv
+stela solve --dict fourier.npz kspace.npy --basis db4 --real -o image.png
 stela gen-data A.npy --snr 20 | stela solve --model lstela.json | stela eval
 stela solve test.npz --method fista --lambda 0.3,0.1,0.03 | stela eval
 )";
@@ -59,6 +63,16 @@ std::string help(Option option, std::string_view text) {
   return std::format("{} [{}]", text, cli::alternatives(solver_names(option)));
 }
 
+void add_signal_options(cli::Command& command, SolveOptions& options) {
+  command.flag("--intercept", options.intercept,
+               "Also fit an unpenalised offset: the last row of a plain result");
+  command.option("--basis NAME", options.basis, cli::one_of(basis_names()),
+                 "The signal is sparse in this basis: " + cli::alternatives(basis_names()));
+  command.option("--levels L", options.levels, cli::whole(1), "Of that wavelet transform");
+  command.option("--shape HxW", options.shape, parse_shape, "The shape of a matrix's signals");
+  command.flag("--real", options.real, "The signal is real, though A or b is complex");
+}
+
 void add_penalty_options(cli::Command& command, SolveJob& job) {
   SolveOptions& options = job.options;
   command.option(
@@ -86,9 +100,10 @@ void add_penalty_options(cli::Command& command, SolveJob& job) {
       "--lower BOUND", job.lower, cli::text,
       help(Option::bounds, "Constrain x ≥ a number, or a file with one for each column"));
   command.option("--upper BOUND", job.upper, cli::text, "Likewise from above");
-  command.option(
-      "--joint L", options.joint, parse_joint,
-      help(Option::joint, "Each L consecutive signals share a support; all ties the whole file"));
+  command.option("--joint L", job.joint, parse_joint,
+                 help(Option::joint,
+                      "Each L consecutive signals share a support; all ties the whole file "
+                      "(default: as the bundle or the model records)"));
 }
 
 void add_solver_options(cli::Command& command, SolveJob& job) {
@@ -134,7 +149,9 @@ int main(int argc, char** argv) {
   bool allow_unconverged = false;
   cli::Command command("solve", "Recover a sparse x from b = Ax + noise.", kExamples);
   command.input("INPUT", job.input, "A bundle, or measurements with --dict (default: stdin)");
-  command.option("--dict FILE", job.dictionary, cli::text, "The matrix A");
+  command.option("--dict FILE", job.dictionary, cli::text, "A, as a matrix or an operator");
+  command.option("--target NAME", job.target, cli::text,
+                 "This column of a table is b, and the others are A");
   command.option("--truth FILE", job.truth, cli::text, "The true x, if the input has none");
   command.flag("--signals-in-rows", job.signals_in_rows,
                "Each row of a plain file is a signal: measurements, truth, start and result");
@@ -146,6 +163,8 @@ int main(int argc, char** argv) {
                  cli::alternatives(solver_names()) + " (default auto, or lasso if given a λ)");
   command.option("--precision TYPE", job.options.precision, cli::precision,
                  "Of the arithmetic, f32 or f64; the result has that of the measurements");
+  command.section("Signal");
+  add_signal_options(command, job.options);
   command.section("Penalty and constraints");
   add_penalty_options(command, job);
   command.section("Solver options");

@@ -14,6 +14,7 @@ struct Block {
   Array x = {};
   Array x_hat = {};
   Array probability = {};
+  Array intercept = {};
 };
 
 /// What a job does with each block, in this order.

@@ -14,6 +14,7 @@ struct EvalJob {
   std::string truth;
   std::string dictionary;
   std::string measurements;
+  std::string target;  ///< the column of `dictionary` that is b, if that is a named table
   bool signals_in_rows = false;
 
   ScoreOptions options;

@@ -11,6 +11,14 @@ Value first_known(const Value& value, const Value& fallback) {
   return to_text(value).empty() ? fallback : value;
 }
 
+Value label_of(const Record& solve) {
+  Value label = first_known(solve.get("label"), solve.get("method"));
+  for (const char* setting : {"lambda", "noise", "nonzeros"}) {
+    if (to_text(solve.get(setting)) == "oracle") return to_text(label) + " (told the truth)";
+  }
+  return label;
+}
+
 /// An exact count of nonzeros is also a sparsity, so that both kinds of data share an axis.
 Value sparsity_of(const EvalRow& row) {
   const std::optional<double> nonzeros = row.data.number("nonzeros");
@@ -24,7 +32,7 @@ Record to_record(const EvalRow& row) {
   const Scores& scores = row.scores;
   const bool signals_scored = scores.zero_signals > 0 || !std::isnan(scores.nmse_db_mean);
   Record record{{"file", row.file},
-                {"label", first_known(row.solve.get("label"), row.solve.get("method"))},
+                {"label", label_of(row.solve)},
                 {"method", row.solve.get("method")},
                 {"chosen", first_known(chosen_method(row.solve), {})},
                 {"lambda", row.solve.get("lambda")},
@@ -53,6 +61,8 @@ Record to_record(const EvalRow& row) {
   for (const std::string name : {"rows", "cols", "kind", "condition", "seed"}) {
     record.set("dict_" + name, row.dictionary.get(name));
   }
+  record.set("psnr_db", scores.psnr_db);
+  for (const char* name : {"diverged", "joint", "basis"}) record.set(name, row.solve.get(name));
   return record;
 }
 

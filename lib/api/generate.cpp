@@ -1,5 +1,6 @@
 #include "api/generate.hpp"
 
+#include <cfloat>
 #include <format>
 
 #include "api/blocks.hpp"
@@ -8,7 +9,7 @@
 #include "api/stages.hpp"
 #include "base/error.hpp"
 #include "base/threads.hpp"
-#include "io/writer.hpp"
+#include "io/operator_file.hpp"
 #include "synth/signals.hpp"
 
 namespace stela {
@@ -43,6 +44,13 @@ struct Signals {
   }
 };
 
+/// An overflow shows in the measurements, but an underflow would not.
+void require_single_range(const Operator& a) {
+  const double largest = std::ranges::max(a.scales());
+  if (largest == 0 || largest > FLT_MIN / FLT_EPSILON) return;
+  throw Error("the measurements underflow float32; scale the data up, or use --precision f64");
+}
+
 Signals open_signals(DataJob& job, const Reader& a, std::uint64_t seed) {
   Reader given;
   if (!job.signals.empty()) {
@@ -51,7 +59,9 @@ Signals open_signals(DataJob& job, const Reader& a, std::uint64_t seed) {
   const size_t count = given ? given.cols() : job.count;
   const bool complex = job.complex || a.layout().complex || given.layout().complex;
   job.model.joint = group_size(job.model.joint, count);
-  return {SignalSource(Operator(a.read(), complex), job.model, seed, Stream::data), given,
+  const Operator dictionary = read_operator(a, complex);
+  if (job.precision == Precision::f32) require_single_range(dictionary);
+  return {SignalSource(dictionary, job.model, seed, Stream::data), given,
           Layout{a.cols(), count, complex, job.precision},
           Layout{a.rows(), count, complex, job.precision}};
 }
@@ -62,18 +72,11 @@ Record data_stage(const DataJob& job, std::uint64_t seed, size_t count) {
   copy_fields(
       job.signals.empty() ? model : Record{{"signals", job.signals}, {"snr", model.get("snr")}},
       settings);
+  if (job.model.joint > 1) settings.set("joint", model.get("joint"));
   return new_stage("gen-data", settings);
 }
 
 }  // namespace
-
-void generate_dictionary(const DictionaryJob& job) {
-  const Format format = output_format(job.output, job.format, Format::npy);
-  Output output(job.output);
-  const auto writer = make_writer(output, format);
-  writer->write("A", make_dictionary(job.options));
-  writer->finish({new_stage("gen-dict", to_record(job.options))});
-}
 
 void generate_data(DataJob job, const Listener& listener) {
   check_signal_model(job.model);
@@ -91,9 +94,10 @@ void generate_data(DataJob job, const Listener& listener) {
 
   // A bundle holds one array after another, and drawing x twice is cheaper than keeping it.
   size_t written = 0;
-  const auto write_array = [&](const std::string& name, const Layout& layout, auto compute,
-                               Array Block::* part) {
-    writer->begin(name, layout, signals.given && signals.given.one_dimensional() && count == 1);
+  const auto write_array = [&](const std::string& name, const Layout& layout, const Shape& signal,
+                               auto compute, Array Block::* part) {
+    const bool batched = !signals.given || has_batch_axis(signals.given);
+    writer->begin(name, layout, stored_shape(signal, count, batched, format));
     stream_blocks(count, signals.x.column_bytes() + signals.b.column_bytes(),
                   {.read = [&](Block& block) { signals.read(block); },
                    .compute =
@@ -106,8 +110,8 @@ void generate_data(DataJob job, const Listener& listener) {
                    .write = [&](Block& block) { writer->append(block.*part); }});
   };
   if (bundle) writer->write("A", a);
-  write_array("b", signals.b, &Signals::measure, &Block::b);
-  if (bundle) write_array("x", signals.x, &Signals::draw, &Block::x);
+  write_array("b", signals.b, measurement_length(a).shape, &Signals::measure, &Block::b);
+  if (bundle) write_array("x", signals.x, signal_length(a).shape, &Signals::draw, &Block::x);
 
   std::vector<Record> stages{last_stage(input.stages, "gen-dict"), data_stage(job, seed, count)};
   std::erase(stages, Record());

@@ -4,19 +4,10 @@
 #include <string>
 
 #include "api/listener.hpp"
-#include "synth/dictionaries.hpp"
+#include "base/array.hpp"
 #include "synth/signal_model.hpp"
 
 namespace stela {
-
-/// The options of `stela gen-dict`.
-struct DictionaryJob {
-  DictionaryOptions options;
-  std::string output = "-";
-  std::string format;
-};
-
-void generate_dictionary(const DictionaryJob& job);
 
 /// The options of `stela gen-data`.
 struct DataJob {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 
+#include "api/signal_files.hpp"
 #include "api/stages.hpp"
 #include "base/error.hpp"
 #include "networks/inference.hpp"
@@ -12,10 +13,18 @@
 namespace stela {
 namespace {
 
+constexpr std::string_view kChose = "chose_";
+
 void check_network_options(const SolveOptions& options, const Model& model) {
   if (!options.method.empty() && options.method != model.method) {
     throw UsageError(std::format("--method {} contradicts the model, which is {}; give only one",
                                  options.method, model.method));
+  }
+  if (options.intercept && model.dictionary) {
+    throw UsageError(std::format(
+        "{} has learned matrices for A as it is, which --intercept would centre; use lstela, or "
+        "solve without --model",
+        model.method));
   }
   for (const Setting& setting : settings()) {
     const bool taken =
@@ -23,6 +32,16 @@ void check_network_options(const SolveOptions& options, const Model& model) {
     if (taken || !setting.given(options)) continue;
     throw UsageError(
         std::format("{} does not apply to a trained network; drop it or --model", setting.flag));
+  }
+}
+
+void check_basis(const SolveOptions& options) {
+  if (options.basis.empty()) {
+    if (options.levels) throw UsageError("--levels are those of a wavelet; give --basis too");
+  } else if (options.nonneg || options.simplex || options.lower || options.upper) {
+    throw UsageError(
+        "under --basis, a constraint would hold for the coefficients and not for the signal; drop "
+        "one or the other");
   }
 }
 
@@ -42,12 +61,8 @@ bool is_told_truth(const SolveOptions& options) {
          options.nonzeros_oracle;
 }
 
-SolveOptions at_path_value(SolveOptions options, double value) {
-  (options.lambda.empty() ? options.lambda_ratio : options.lambda) = {value};
-  return options;
-}
-
 void check_solve_options(const SolveOptions& options) {
+  check_basis(options);
   if (options.model) return check_network_options(options, *options.model);
   const std::vector<std::string> networks = network_names();
   if (std::count(networks.begin(), networks.end(), options.method) > 0) {
@@ -64,6 +79,11 @@ Record to_record(const SolveOptions& options) {
     if (setting.given(options)) record.set(setting.field(), setting.value(options));
   }
   if (options.precision == Precision::f64) record.set("precision", "f64");
+  if (options.intercept) record.set("intercept", true);
+  if (options.real) record.set("real", true);
+  if (!options.basis.empty()) record.set("basis", options.basis);
+  if (options.levels) record.set("levels", integer(*options.levels));
+  if (!options.shape.empty()) record.set("shape", shape_argument(options.shape));
   if (options.model) {
     record.set("layers", integer(options.model->layers));
     copy_fields(options.model->training, record, "train_");
@@ -77,12 +97,6 @@ size_t group_size(size_t joint, size_t count) {
   throw Error(
       std::format("--joint {0} ties each {0} signals, but there are {1}; give a multiple of {0}",
                   joint, count));
-}
-
-std::unique_ptr<Method> bind_method(const SolveOptions& options, const Operator& a,
-                                    Precision measurements) {
-  if (!options.model) return make_solver(method_name(options), a, options);
-  return make_network_method(*options.model, a.dense(), options.precision.value_or(measurements));
 }
 
 void Summary::add(const Outcome& outcome) {
@@ -104,18 +118,18 @@ void record_counts(const Summary& summary, Record& record) {
   record.set("diverged", integer(summary.diverged));
   if (to_text(record.get("method")) != "auto") return;
   for (const auto& [method, count] : summary.methods) {
-    record.set(std::format("chose_{}", method), integer(count));
+    record.set(std::string(kChose).append(method), integer(count));
   }
 }
 
 std::string chosen_method(const Record& record) {
   std::string chosen;
   double most = 0;
-  for (const std::string& method : solver_names()) {
-    if (const double count = record.number("chose_" + method).value_or(0); count > most) {
-      chosen = method;
-      most = count;
-    }
+  for (const auto& [field, value] : record) {
+    const double count = field.starts_with(kChose) ? record.number(field).value_or(0) : 0;
+    if (count <= most) continue;
+    chosen = field.substr(kChose.size());
+    most = count;
   }
   return chosen;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/model.hpp"
+#include "io/shape.hpp"
 #include "solvers/solvers.hpp"
 
 namespace stela {
@@ -14,6 +15,11 @@ namespace stela {
 struct SolveOptions : SolverOptions {
   std::string method;  ///< if empty: the model's, else `lasso` if a λ is given, else `auto`
   std::optional<Model> model;
+
+  std::string basis;             ///< in which the signal is sparse; empty for the signal itself
+  std::optional<size_t> levels;  ///< of a wavelet basis
+  Shape shape;                   ///< of the signals of a matrix, if they have several axes
+  bool real = false;             ///< x is real, though A or b is complex
 };
 
 /// The method that these options select.
@@ -25,9 +31,6 @@ bool is_path(const SolveOptions& options);
 /// Whether they hand the method Batch::truth.
 bool is_told_truth(const SolveOptions& options);
 
-/// The options for one of path_values().
-SolveOptions at_path_value(SolveOptions options, double value);
-
 /// Throws a UsageError for options that the method would not honour. It needs no data.
 void check_solve_options(const SolveOptions& options);
 
@@ -37,10 +40,13 @@ Record to_record(const SolveOptions& options);
 /// Signals in a group, when there are `count` in all. Throws an Error if they make no whole groups.
 size_t group_size(size_t joint, size_t count);
 
-/// The method bound to a dictionary, for one λ. A network runs in the precision of the measurements
-/// unless the options set one.
-std::unique_ptr<Method> bind_method(const SolveOptions& options, const Operator& a,
-                                    Precision measurements);
+/// What a method found for some signals.
+struct Estimate {
+  Array x_hat;
+  Array intercept;    ///< one row; absent unless the options ask for it
+  Array probability;  ///< likewise
+  std::vector<Outcome> outcomes;
+};
 
 /// What happened to a set of signals.
 struct Summary {

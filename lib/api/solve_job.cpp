@@ -3,27 +3,22 @@
 #include <chrono>
 #include <filesystem>
 #include <format>
+#include <set>
 
-#include "api/blocks.hpp"
+#include "api/posed_problem.hpp"
 #include "api/report.hpp"
+#include "api/result_files.hpp"
 #include "api/signal_files.hpp"
-#include "api/solve_input.hpp"
 #include "api/stages.hpp"
 #include "api/tracing.hpp"
 #include "base/error.hpp"
+#include "io/operator_file.hpp"
 #include "solvers/settings.hpp"
 
 namespace stela {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// The option, if any, whose result only a bundle can hold.
-std::string_view needs_bundle(const SolveJob& job) {
-  if (job.trace) return "--trace";
-  if (job.shard) return "--shard";
-  return is_path(job.options) ? "a list of λ" : "";
-}
 
 void check_outputs(const SolveJob& job) {
   namespace fs = std::filesystem;
@@ -33,60 +28,70 @@ void check_outputs(const SolveJob& job) {
     throw UsageError(
         std::format("{} needs a bundle for its result; write .npz or .mat", needs_bundle(job)));
   }
-  const auto place = [](const std::string& path) {
+  std::set<fs::path> places;
+  for (const std::string& path : {job.output, job.report, job.probability}) {
+    if (path.empty()) continue;
     std::error_code unresolved;  // as for a pipe, which /dev/stdout may be
-    return fs::weakly_canonical(fs::absolute(path), unresolved).string();
-  };
-  if (!job.report.empty() && !place(job.report).empty() && place(job.report) == place(job.output)) {
-    throw UsageError("--report and the result cannot go to the same place");
+    const fs::path place = fs::weakly_canonical(fs::absolute(path), unresolved);
+    if (place.empty() || places.insert(place).second) continue;
+    throw UsageError("the result, --report and --probability cannot go to the same place");
   }
+}
+
+/// The files that a job writes, opened before any is read.
+struct Outputs {
+  Outputs(const SolveJob& job, const std::vector<std::string>& inputs)
+      : result(job.output, inputs) {
+    if (!job.probability.empty()) probability.emplace(job.probability, inputs);
+    if (!job.report.empty()) report.emplace(job.report, inputs);
+  }
+
+  Output result;
+  std::optional<Output> probability;
+  std::optional<Report> report;
+};
+
+SolveOptions with_joint(SolveOptions options, size_t joint) {
+  options.joint = joint;
+  return options;
 }
 
 /// One run of `stela solve`, from open files to a committed result.
 class Run {
  public:
-  Run(const SolveJob& job, const Listener& listener, Output& output, Report* report)
+  Run(const SolveJob& job, const Listener& listener, Outputs& outputs)
       : job_(job),
         listener_(listener),
-        report_(report),
-        input_(job),
-        format_(
-            output_format(job.output, job.format,
-                          input_.bundle || !needs_bundle(job).empty() ? Format::npz : Format::npy)),
-        writer_(make_writer(output, format_)),
-        result_{input_.a.cols(), input_.count, input_.complex, input_.b.layout().precision} {}
+        report_(outputs.report),
+        input_(job, listener),
+        options_(with_joint(job.options, input_.joint)),
+        path_(path_values(options_)),
+        problem_(read_operator(input_.a, input_.complex), input_.signal, options_),
+        estimates_(problem_.estimates(input_.count, input_.b.layout().precision)),
+        files_(job, input_, estimates_, outputs.result,
+               outputs.probability ? &*outputs.probability : nullptr) {}
 
   Summary solve() {
     check_use_of_options();
-    listener_.detail(std::format("solving {} {} signals of {} with {}", input_.count,
-                                 result_.type(), input_.b.name(), method_name(job_.options)));
-    timed([&] { bind(0); });
-    if (!job_.probability.empty()) {
-      chances_.emplace(job_.probability);
-      chance_writer_ = make_writer(*chances_, output_format(job_.probability, {}, Format::npy));
-      chance_writer_->begin("probability", {result_.rows, result_.cols, false, result_.precision},
-                            input_.one_dimensional);
-    }
-    if (holds_bundle(format_)) {
-      for (const std::string& name : input_.pass_on(*writer_)) {
-        listener_.note(std::format("left {} out of the result, whose format cannot hold it", name));
-      }
-    }
-    Record stage = new_stage("solve", to_record(job_.options));
-    if (!job_.label.empty()) stage.set("label", job_.label);
-    for (size_t index = 0; index < path_.size(); ++index) solve_stage(index, stage);
-    if (job_.trace) writer_->write("trace", trace_.to_array());
+    listener_.detail(std::format(
+        "solving {} {} signals of {} with {}{}", input_.count, estimates_.type(), input_.b.name(),
+        method_name(options_), input_.joint > 1 ? std::format(", {} jointly", input_.joint) : ""));
+    Record stage = new_stage("solve", settings());
+    for (size_t index = 0; index < stages(); ++index) solve_stage(index, stage);
+    if (job_.trace) files_.writer().write("trace", trace_.to_array());
     if (job_.shard) record_shard(stage);
     input_.stages.push_back(stage);
-    writer_->finish(input_.stages);
-    if (chance_writer_) chance_writer_->finish({});
-    if (method_name(job_.options) == "auto") tell_choice();
+    files_.finish(input_.stages);
+    if (method_name(options_) == "auto") tell_choice();
     return total_;
   }
 
  private:
+  size_t stages() const { return std::max<size_t>(path_.size(), 1); }
+  bool uses_truth() const { return input_.truth && (job_.trace || is_told_truth(options_)); }
+
   void check_use_of_options() const {
-    if (!job_.truth.empty() && !uses_truth() && !holds_bundle(format_)) {
+    if (!job_.truth.empty() && !uses_truth() && !files_.is_bundle()) {
       throw UsageError(
           "--truth has no use in a plain result; write .npz or .mat, or give it to stela eval");
     }
@@ -97,6 +102,13 @@ class Run {
     }
   }
 
+  Record settings() const {
+    Record settings = to_record(options_);
+    if (!job_.target.empty()) settings.set("target", job_.target);
+    if (!job_.label.empty()) settings.set("label", job_.label);
+    return settings;
+  }
+
   void timed(const std::function<void()>& work) {
     const Clock::time_point started = Clock::now();
     work();
@@ -104,98 +116,80 @@ class Run {
   }
 
   void bind(size_t index) {
-    if (!a_) a_.emplace(input_.a.read(), input_.complex);
-    SolveOptions options =
-        path_.size() > 1 ? at_path_value(job_.options, path_[index]) : job_.options;
-    options.joint = input_.joint;
-    method_ = bind_method(options, *a_, result_.precision);
-    if (job_.trace) {
-      method_ = std::make_unique<TracedMethod>(std::move(method_), *a_, options.weights, trace_);
+    if (!path_.empty()) {
+      (options_.lambda.empty() ? options_.lambda_ratio : options_.lambda).assign(1, path_[index]);
     }
-    // Each λ of a path starts from the result of the one before.
-    if (path_.size() > 1 && index == 0) previous_ = Array(result_);
+    method_.reset();
+    method_ = problem_.bind(options_, estimates_.precision);
+    if (job_.trace) method_ = traced(std::move(method_), problem_, options_.intercept, trace_);
   }
 
+  void pass_on() {
+    for (const std::string& name : input_.pass_on(files_.writer())) {
+      listener_.note(std::format("left {} out of the result, whose format cannot hold it", name));
+    }
+  }
+
+  /// Each λ of a path starts from the result of the one before.
   void solve_stage(size_t index, Record& stage) {
-    const std::string suffix = path_suffix(index, path_.size());
+    timed([&] { bind(index); });
+    if (index == 0 && files_.is_bundle()) pass_on();
+    const std::string suffix = path_suffix(index, stages());
+    const Reader start = index == 0 ? input_.start : latest_->reader();
+    latest_.reset();
+    if (index + 1 < stages()) latest_.emplace(estimates_);
+
     Summary summary;
-    if (index > 0) timed([&] { bind(index); });
-    begin_result("x_hat" + suffix);
-    const size_t arrays = 1 + (uses_truth() ? 1 : 0) + (input_.start ? 1 : 0);
+    const size_t arrays = 1 + size_t{uses_truth()} + size_t{options_.probability} + (start ? 1 : 0);
+    files_.begin(suffix);
     timed([&] {
       stream_blocks(
-          input_.count, arrays * result_.column_bytes() + input_.b.layout().column_bytes(),
-          {[&](Block& block) { read(block, index); },
+          input_.count, arrays * estimates_.column_bytes() + input_.b.layout().column_bytes(),
+          {[&](Block& block) { read(block, start, index == 0 ? input_.first : 0); },
            [&](Block& block) { compute(block, summary); }, [&](Block& block) { write(block); }},
           input_.joint);
     });
-    if (report_ != nullptr) {
-      report_->add_summary(stage_settings(index), summary, std::exchange(seconds_, 0));
-    }
+    files_.end(suffix);
+
+    if (report_) report_->add_summary(settings(), summary, std::exchange(seconds_, 0));
     if (suffix.empty()) record_counts(summary, stage);
     stage.set("unconverged" + suffix, integer(summary.unconverged));
   }
 
-  bool uses_truth() const { return input_.truth && (job_.trace || is_told_truth(job_.options)); }
-
-  void begin_result(const std::string& name) {
-    if (job_.signals_in_rows && !holds_bundle(format_) && !input_.one_dimensional) {
-      writer_->begin_transposed(name, result_);
-    } else {
-      writer_->begin(name, result_, input_.one_dimensional);
-    }
-  }
-
-  void read(Block& block, size_t index) const {
-    const auto signals = [&](const Reader& reader) {
-      return read_signals(reader, input_.first + block.first, block.count, input_.complex);
-    };
-    block.b = signals(input_.b);
-    if (uses_truth()) block.x = signals(input_.truth);
-    block.x_hat = index == 0 ? signals(input_.start) : previous_.columns(block.first, block.count);
+  void read(Block& block, const Reader& start, size_t start_offset) const {
+    const size_t first = input_.first + block.first;
+    block.b = read_signals(input_.b, first, block.count, input_.complex);
+    if (uses_truth()) block.x = read_signals(input_.truth, first, block.count, input_.complex);
+    block.x_hat = read_signals(start, start_offset + block.first, block.count, input_.complex);
   }
 
   /// The block's x_hat comes as the start, if there is one, and leaves as the result.
   void compute(Block& block, Summary& summary) {
-    if (chance_writer_) {
-      block.probability = Array(Layout{result_.rows, block.count, false, result_.precision});
-    }
-    const Batch batch{block.b, block.x, block.x_hat, {}, block.probability};
-    block.x_hat =
-        previous_ ? previous_.columns(block.first, block.count)
-                  : Array(Layout{result_.rows, block.count, result_.complex, result_.precision});
-    std::vector<Outcome> outcomes(block.count);
-    method_->solve(batch, block.x_hat, outcomes);
-    for (const Outcome& outcome : outcomes) {
+    Estimate found = problem_.solve(*method_, {block.b, block.x, block.x_hat, {}}, options_);
+    block = {.first = block.first,
+             .count = block.count,
+             .x_hat = found.x_hat,
+             .probability = found.probability,
+             .intercept = found.intercept};
+    for (const Outcome& outcome : found.outcomes) {
       summary.add(outcome);
       total_.add(outcome);
     }
-    if (report_ != nullptr) report_->add_signals(input_.first + block.first, outcomes);
+    if (report_) report_->add_signals(input_.first + block.first, found.outcomes);
     listener_.progress(static_cast<double>(total_.count) /
-                       static_cast<double>(input_.count * path_.size()));
+                       static_cast<double>(input_.count * stages()));
   }
 
-  void write(const Block& block) const {
-    require_in_range(block.x_hat, "the estimates");
-    writer_->append(block.x_hat);
-    if (chance_writer_) chance_writer_->append(block.probability);
-  }
-
-  Record stage_settings(size_t index) const {
-    Record settings = to_record(job_.options);
-    if (path_.size() > 1) {
-      settings.set(job_.options.lambda.empty() ? "lambda_ratio" : "lambda", path_[index]);
-    }
-    if (!job_.label.empty()) settings.set("label", job_.label);
-    return settings;
+  void write(const Block& block) {
+    files_.append(block);
+    if (latest_) latest_->append(block.x_hat);
   }
 
   /// What `stela convert` needs to join the shards.
   void record_shard(Record& stage) const {
+    input_.verify();
     std::string arrays = input_.truth ? "b,x" : "b";
-    for (size_t index = 0; index < path_.size(); ++index) {
-      arrays += ",x_hat" + path_suffix(index, path_.size());
-    }
+    for (const std::string& name : files_.arrays()) arrays += "," + name;
     copy_fields({{"shard", integer(job_.shard->index)},
                  {"shards", integer(job_.shard->count)},
                  {"shard_first", integer(input_.first)},
@@ -211,24 +205,22 @@ class Run {
       choices += std::format("{}{} for {} of {} signals", choices.empty() ? "" : ", and ", method,
                              count, total_.count);
     }
-    (holds_bundle(format_) ? listener_.detail : listener_.note)("auto chose " + choices);
+    (files_.is_bundle() ? listener_.detail : listener_.note)("auto chose " + choices);
   }
 
   const SolveJob& job_;
   const Listener& listener_;
-  Report* report_;
+  std::optional<Report>& report_;
   SolveInput input_;
-  Format format_;
-  std::unique_ptr<Writer> writer_;
-  Layout result_;
+  SolveOptions options_;  ///< from bind() on, with the one λ at hand
+  std::vector<double> path_;
+  PosedProblem problem_;
+  Layout estimates_;
+  ResultFiles files_;
 
   Trace trace_;
-  std::vector<double> path_ = is_path(job_.options) ? path_values(job_.options) : std::vector{0.0};
-  std::optional<Operator> a_;
   std::unique_ptr<Method> method_;
-  std::optional<Output> chances_;
-  std::unique_ptr<Writer> chance_writer_;
-  Array previous_;
+  std::optional<Spill> latest_;
   Summary total_;
   double seconds_ = 0;
 };
@@ -236,16 +228,17 @@ class Run {
 }  // namespace
 
 Summary solve_files(SolveJob job, const Listener& listener) {
-  const std::vector inputs{job.input, job.dictionary, job.truth, job.model, job.weights, job.start};
+  if (!job.target.empty() && job.dictionary.empty()) std::swap(job.input, job.dictionary);
+  if (!job.target.empty() && job.input == "-") job.input.clear();
+  const std::vector inputs{job.input,   job.dictionary, job.truth, job.model,
+                           job.weights, job.start,      job.lower, job.upper};
   require_one_stdin(inputs);
   load_solve_options(job);
   check_outputs(job);
-  Output output(job.output, inputs);
-  std::optional<Report> report;
-  if (!job.report.empty()) report.emplace(job.report, inputs);
+  Outputs outputs(job, inputs);
 
-  Summary summary = Run(job, listener, output, report ? &*report : nullptr).solve();
-  if (report) report->commit();
+  Summary summary = Run(job, listener, outputs).solve();
+  if (outputs.report) outputs.report->commit();
   if (summary.unfamiliar > 0) {
     listener.note(std::format(
         "{} of {} signals were left with a residual far above those seen in training; train on "

@@ -18,6 +18,7 @@ struct Shard {
 struct SolveJob {
   std::string input = "-";
   std::string dictionary;
+  std::string target;  ///< the column of a named table that is b
   std::string truth;
   std::string model;
   std::string weights;
@@ -28,6 +29,8 @@ struct SolveJob {
   std::optional<Shard> shard;
 
   SolveOptions options;  ///< its model, arrays and init come from the files above
+  /// In place of options.joint. If absent, it is that of the model's training or of the bundle.
+  std::optional<size_t> joint;
   bool trace = false;
   std::string label;
 

@@ -18,8 +18,11 @@ Record last_stage(const std::vector<Record>& stages, std::string_view tool);
 /// Sets each field of `from` in `to`, with `prefix` before its name.
 void copy_fields(const Record& from, Record& to, std::string_view prefix = {});
 
-/// What follows "x_hat" and "unconverged" for each λ of a path: "_1", "_2" and so on, and nothing
-/// for the last.
+/// The field, if it is a number of 1 or more.
+std::optional<size_t> count_in(const Record& stage, std::string_view field);
+
+/// What follows "x_hat", "intercept" and "unconverged" for each λ of a path: "_1", "_2" and so on,
+/// and nothing for the last.
 std::string path_suffix(size_t index, size_t count);
 
 }  // namespace stela

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "base/error.hpp"
 
@@ -16,23 +15,6 @@ double ratio(long double part, long double whole) {
 
 double fraction(size_t part, size_t whole) {
   return ratio(static_cast<double>(part), static_cast<double>(whole));
-}
-
-/// By the delta method: each signal moves log(Σe/Σt) by e/Σe − t/Σt.
-double standard_error_db(const std::vector<WideError>& signals, const WideError& total) {
-  double variance = 0;
-  for (const WideError& signal : signals) {
-    variance += std::pow(ratio(signal.error, total.error) - ratio(signal.truth, total.truth), 2);
-  }
-  return 10 / std::numbers::ln10 *
-         std::sqrt(variance * fraction(signals.size(), signals.size() - 1));
-}
-
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  if (values.size() % 2 == 1) return *middle;
-  return (*std::max_element(values.begin(), middle) + *middle) / 2;
 }
 
 }  // namespace
@@ -49,32 +31,51 @@ Scores scores_of_total(const SignalScore& total, size_t count) {
 }
 
 void Scorer::add(const Estimates& block) {
+  if (options_.peak && !block.x) throw UsageError("--peak needs the truth");
   if (options_.oracle && !(block.x && block.b)) {
     throw UsageError("--oracle needs the truth, the dictionary and the measurements");
   }
+  std::vector<double> levels;
   for (const SignalScore& signal : score_signals(block, options_)) {
-    ++count_;
+    const auto [error, truth] = signal.estimate;
     total_ += signal;
-    if (block.x) errors_.push_back(signal.estimate);
+    squares_ += {error * error, truth * truth};
+    cross_ += error * truth;
+    if (truth > 0) levels.push_back(signal.estimate.nmse_db());
   }
+  for (const double level : levels) {
+    level_sum_ += level;
+    worst_ = std::fmax(worst_, level);
+    successes_ += level < options_.success_db;
+  }
+  median_.add(levels);
+  levels_ += levels.size();
+  count_ += block.x_hat.cols();
+  scored_ += block.x.cols();
+  entries_ += block.x.rows() * block.x.cols();
+}
+
+/// By the delta method: each signal moves log(Σe/Σt) by e/Σe − t/Σt.
+double Scorer::standard_error_db() const {
+  const auto [error, truth] = total_.estimate;
+  const double variance = ratio(squares_.error, error * error) - 2 * ratio(cross_, error * truth) +
+                          ratio(squares_.truth, truth * truth);
+  return 10 / std::numbers::ln10 * std::sqrt(std::abs(variance) * fraction(scored_, scored_ - 1));
 }
 
 Scores Scorer::scores() const {
   Scores scores = scores_of_total(total_, count_);
-  std::vector<double> levels;
-  for (const WideError& signal : errors_) {
-    if (signal.truth > 0) levels.push_back(signal.nmse_db());
+  if (options_.peak && entries_ > 0) {
+    const long double peak = *options_.peak;
+    scores.psnr_db = -decibels(ratio(total_.estimate.error, peak * peak * entries_));
   }
-  scores.zero_signals = errors_.size() - levels.size();
-  if (levels.empty()) return scores;
-  const auto succeeds = [&](double level) { return level < options_.success_db; };
-  scores.nmse_db_stderr = standard_error_db(errors_, total_.estimate);
-  scores.nmse_db_mean =
-      std::accumulate(levels.begin(), levels.end(), 0.0) / static_cast<double>(levels.size());
-  scores.nmse_db_worst = *std::max_element(levels.begin(), levels.end());
-  scores.success_rate =
-      fraction(std::count_if(levels.begin(), levels.end(), succeeds), levels.size());
-  scores.nmse_db_median = median(levels);
+  scores.zero_signals = scored_ - levels_;
+  if (levels_ == 0) return scores;
+  scores.nmse_db_stderr = standard_error_db();
+  scores.nmse_db_mean = level_sum_ / static_cast<double>(levels_);
+  scores.nmse_db_median = median_.value();
+  scores.nmse_db_worst = worst_;
+  scores.success_rate = fraction(successes_, levels_);
   return scores;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <limits>
-#include <vector>
 
+#include "metrics/median.hpp"
 #include "metrics/signal_scores.hpp"
 
 namespace stela {
@@ -32,21 +32,34 @@ struct Scores {
 /// The figures that need only the sums over the signals.
 Scores scores_of_total(const SignalScore& total, size_t count);
 
-/// Scores a set that arrives in blocks, keeping two numbers for each signal.
+/// Scores a set that arrives in blocks, in bounded memory.
 class Scorer {
  public:
-  explicit Scorer(ScoreOptions options) : options_(std::move(options)) {}
+  explicit Scorer(ScoreOptions options) : options_(options) {}
 
   void add(const Estimates& block);
   const SignalScore& total() const { return total_; }
   Scores scores() const;
 
  private:
+  double standard_error_db() const;
+
   ScoreOptions options_;
   size_t count_ = 0;
   SignalScore total_;
+
+  // Over the signals that have a truth.
+  size_t scored_ = 0;
   size_t entries_ = 0;
-  std::vector<WideError> errors_;
+  WideError squares_;      ///< Σe² and Σt² of their errors e and energies t
+  long double cross_ = 0;  ///< Σe·t
+
+  // Over those whose truth is not zero, in dB.
+  size_t levels_ = 0;
+  size_t successes_ = 0;
+  double level_sum_ = 0;
+  double worst_ = Scores::kNone;
+  Median median_;
 };
 
 }  // namespace stela

@@ -7,6 +7,7 @@
 #include "linalg/unit_scale.hpp"
 #include "linalg/vectors.hpp"
 #include "metrics/least_squares.hpp"
+#include "model/centred.hpp"
 
 namespace stela {
 namespace {
@@ -97,10 +98,12 @@ class Tile {
     score.hits = hits / group_;
   }
 
-  WideError oracle_error(const Operator& a, size_t col) {
-    copy(x_.view().columns(col, 1), scratch_.view());
-    refit_on_support(a, b_.column(col), scratch_.column(0));
-    return error_against_truth(scratch_.column(0), col);
+  void score_oracle(const Operator& a, const Array& b, std::span<SignalScore> scores) {
+    for (size_t col = 0; col < scores.size(); ++col) {
+      copy(x_.view().columns(col, 1), scratch_.view());
+      refit_on_support(a, b.reals<double>().column(col), scratch_.column(0));
+      scores[col].oracle = error_against_truth(scratch_.column(0), col);
+    }
   }
 
  private:
@@ -160,7 +163,7 @@ SignalScore& SignalScore::operator+=(const SignalScore& other) {
 
 std::vector<SignalScore> score_signals(const Estimates& estimates, const ScoreOptions& options) {
   std::vector<SignalScore> all(estimates.x_hat.cols());
-  const Matrix<double> weights = tile_of(options.weights, 0, 1);
+  const Matrix<double> weights = tile_of(estimates.penalty.weights, 0, 1);
   const Matrix<double> ridge_weights = tile_of(estimates.penalty.ridge_weights, 0, 1);
   const size_t joint = estimates.penalty.joint;
   parallel_blocks(all.size(), divide_up(kTile, joint) * joint, [&](size_t first, size_t count) {
@@ -170,8 +173,14 @@ std::vector<SignalScore> score_signals(const Estimates& estimates, const ScoreOp
       tile.score_measurements(*estimates.dictionary, scores);
       tile.score_penalty(estimates.penalty, weights, ridge_weights, scores);
     }
+    if (options.oracle) {
+      const Array b = estimates.b.columns(first, count);
+      tile.score_oracle(
+          estimates.centred.value_or(*estimates.dictionary),
+          estimates.centred ? centred(b, Centring::all_rows) : b.as(Precision::f64, b.complex()),
+          scores);
+    }
     for (size_t col = 0; estimates.x && col < count; ++col) {
-      if (options.oracle) scores[col].oracle = tile.oracle_error(*estimates.dictionary, col);
       tile.score_estimate(col, options.support_threshold, scores[col]);
     }
   });

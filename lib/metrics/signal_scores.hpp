@@ -17,17 +17,17 @@ struct SupportThreshold {
 
 struct ScoreOptions {
   SupportThreshold support_threshold = {};
-  double success_db = -20;  ///< a signal succeeds if its NMSE is below this
-  bool oracle = false;      ///< also score least squares on the true support
-  Array weights = {};       ///< of the ℓ₁ norm, one per coefficient; absent for ones
+  double success_db = -20;                    ///< a signal succeeds if its NMSE is below this
+  bool oracle = false;                        ///< also score least squares on the true support
   std::optional<double> peak = std::nullopt;  ///< the largest value of a sample, for the PSNR
 };
 
-/// What a penalty has beyond its λ and its weights.
+/// What a penalty has beyond its λ.
 struct PenaltyTerms {
   size_t joint = 1;
+  Array weights = {};  ///< one per coefficient; absent for ones
   double ridge = 0;
-  Array ridge_weights = {};                      ///< absent for ones
+  Array ridge_weights = {};                      ///< likewise
   std::optional<Operator> basis = std::nullopt;  ///< in which the penalty is taken
 };
 
@@ -40,6 +40,8 @@ struct Estimates {
   std::optional<Operator> dictionary;
   Array intercept = {};  ///< one row, added to each entry of Ax̂; may be absent
   PenaltyTerms penalty = {};
+  /// The dictionary with all its rows centred, if the oracle is to fit an intercept too.
+  std::optional<Operator> centred = std::nullopt;
 };
 
 /// Sums over one signal or several. What needs an absent array is zero.

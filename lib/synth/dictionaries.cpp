@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "base/text.hpp"
 #include "base/threads.hpp"
 #include "model/dictionary.hpp"
 
@@ -69,7 +70,43 @@ bool is_complex(const DictionaryOptions& options) {
   return options.complex || kind_of(options).field == Field::complex;
 }
 
+bool has_geometry(const DictionaryOptions& options) {
+  return options.angles || options.spacing || !options.positions.empty();
+}
+
+size_t count_of(const AngleGrid& grid) {
+  constexpr double kMostAngles = 1e9;
+  constexpr double kRounding = 1e-9;  // so that a step such as 0.1 reaches the end
+  const double steps = (grid.to - grid.from) / grid.step;
+  if (!(std::abs(grid.from) <= 90 && std::abs(grid.to) <= 90 && std::isfinite(grid.step) &&
+        steps >= 0 && steps < kMostAngles)) {
+    throw UsageError(
+        "angles are degrees from broadside, -90 to 90, and STEP must lead from FROM to TO");
+  }
+  return static_cast<size_t>(steps * (1 + kRounding)) + 1;
+}
+
+Layout layout_of(const DictionaryOptions& options) {
+  return {options.positions.empty() ? options.rows : options.positions.size(),
+          options.angles ? count_of(*options.angles) : options.cols, is_complex(options)};
+}
+
+void check_geometry(const DictionaryOptions& options) {
+  if (has_geometry(options) && options.kind != "steering") {
+    throw UsageError("--angles, --spacing and --positions are for --kind steering");
+  }
+  if (options.spacing && !options.positions.empty()) {
+    throw UsageError("--spacing and --positions each place the sensors; give just one of them");
+  }
+  const auto finite = [](double value) { return std::isfinite(value); };
+  const double spacing = options.spacing.value_or(1);
+  if (spacing <= 0 || !finite(spacing) || !std::ranges::all_of(options.positions, finite)) {
+    throw UsageError("--spacing must be above zero, and the sensors' positions finite");
+  }
+}
+
 void check(const DictionaryOptions& options) {
+  check_geometry(options);
   const Kind& kind = kind_of(options);
   if (options.rows == 0 || options.cols == 0) {
     throw UsageError("a dictionary needs at least one row and one column");
@@ -104,6 +141,24 @@ void fill(const Array& a, const Kind& kind, std::uint64_t seed) {
   });
 }
 
+/// exp(2πi·position·sin θ).
+void fill_steering(const Array& a, const DictionaryOptions& options) {
+  using std::numbers::pi;
+  parallel_for(a.cols(), [&](size_t col) {
+    const auto step = static_cast<double>(col);
+    const double sine =
+        options.angles ? std::sin((options.angles->from + step * options.angles->step) * pi / 180)
+                       : 2 * step / static_cast<double>(a.cols()) - 1;
+    for (size_t row = 0; row < a.rows(); ++row) {
+      const double position = options.positions.empty()
+                                  ? static_cast<double>(row) * options.spacing.value_or(0.5)
+                                  : options.positions[row];
+      a.reals<double>()(2 * row, col) = std::cos(2 * pi * position * sine);
+      a.reals<double>()(2 * row + 1, col) = std::sin(2 * pi * position * sine);
+    }
+  });
+}
+
 /// Keeps the singular vectors, and spaces the values evenly in log from 1 to 1/condition.
 void impose_condition(const Array& a, double condition) {
   const Dictionary dictionary(a);
@@ -134,6 +189,16 @@ void normalize_columns(View<double> a) {
 
 }  // namespace
 
+AngleGrid parse_angles(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  const auto number = [&](size_t index) {
+    const std::optional<double> value = parts.size() == 3 ? to_number(parts[index]) : std::nullopt;
+    if (value) return *value;
+    throw UsageError(std::format("expected FROM:STEP:TO, such as -90:0.5:90, not '{}'", text));
+  };
+  return {number(0), number(1), number(2)};
+}
+
 std::vector<std::string> dictionary_kinds() {
   std::vector<std::string> names;
   for (const Kind& kind : kKinds) names.emplace_back(kind.name);
@@ -142,8 +207,8 @@ std::vector<std::string> dictionary_kinds() {
 
 Array make_dictionary(const DictionaryOptions& options) {
   check(options);
-  const Array a(Layout{options.rows, options.cols, is_complex(options)});
-  fill(a, kind_of(options), options.seed);
+  const Array a(layout_of(options));
+  has_geometry(options) ? fill_steering(a, options) : fill(a, kind_of(options), options.seed);
   if (options.condition) impose_condition(a, *options.condition);
   normalize_columns(a.reals<double>());
   return a.as(options.precision, a.complex());
@@ -151,11 +216,16 @@ Array make_dictionary(const DictionaryOptions& options) {
 
 Record to_record(const DictionaryOptions& options) {
   Record record{{"kind", options.kind},
-                {"rows", integer(options.rows)},
-                {"cols", integer(options.cols)},
+                {"rows", integer(layout_of(options).rows)},
+                {"cols", integer(layout_of(options).cols)},
                 {"complex", is_complex(options)},
                 {"seed", integer(options.seed)}};
   if (options.condition) record.set("condition", *options.condition);
+  if (const auto& grid = options.angles) {
+    record.set("angles", std::format("{}:{}:{}", grid->from, grid->step, grid->to));
+  }
+  if (options.spacing) record.set("spacing", *options.spacing);
+  if (!options.positions.empty()) record.set("positions", true);
   return record;
 }
 

@@ -10,6 +10,16 @@
 
 namespace stela {
 
+/// Directions in degrees from broadside: `from`, and on by `step` as far as `to`.
+struct AngleGrid {
+  double from = -90;
+  double step = 1;
+  double to = 90;
+};
+
+/// Reads "FROM:STEP:TO". Throws a UsageError for anything else.
+AngleGrid parse_angles(std::string_view text);
+
 struct DictionaryOptions {
   size_t rows = 250;
   size_t cols = 500;
@@ -19,6 +29,11 @@ struct DictionaryOptions {
   bool complex = false;  ///< fourier and steering are complex in any case
   std::uint64_t seed = 0;
   Precision precision = Precision::f64;
+
+  // For `steering`.
+  std::optional<AngleGrid> angles = std::nullopt;  ///< in place of `cols` even steps of the sine
+  std::optional<double> spacing = std::nullopt;    ///< of the sensors in wavelengths; ½
+  std::vector<double> positions = {};  ///< of the sensors in wavelengths, in place of `rows`
 };
 
 std::vector<std::string> dictionary_kinds();

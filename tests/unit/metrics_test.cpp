@@ -34,7 +34,7 @@ std::vector<double> objectives(const Trace& trace) {
 TEST_CASE("a zero truth counts in the set's NMSE but has none of its own") {
   const Array x = matrix(2, {1, 0, 0, 0, 0, 10});
   const Array x_hat = matrix(2, {1, 0.1, 0.3, 0, 0, 10.01});
-  Scorer scorer({.support_threshold = {}, .success_db = -30, .oracle = false, .weights = {}});
+  Scorer scorer({.success_db = -30});
   scorer.add({x_hat.columns(0, 1), x.columns(0, 1), {}, {}});
   scorer.add({x_hat.columns(1, 2), x.columns(1, 2), {}, {}});
   const Scores scores = scorer.scores();
