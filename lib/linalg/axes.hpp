@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -42,7 +43,32 @@ struct Lines {
   Entry* data;
   size_t apart;  ///< from one line to the next
   size_t step;   ///< from one entry of a line to the next
+
+  Lines from_line(size_t first) const { return {data + first * apart, apart, step}; }
 };
+
+/// Copies a few lines, along whichever way they lie in memory.
+template <class Entry>
+void copy_lines(Lines<const Entry> from, Lines<Entry> to, size_t count, size_t length) {
+  if (from.step == 1 && to.step == 1) {
+    for (size_t line = 0; line < count; ++line) {
+      std::copy_n(from.from_line(line).data, length, to.from_line(line).data);
+    }
+    return;
+  }
+  // Steps of a power of two hide the next entries from the processor's own prefetching.
+  constexpr size_t kAhead = 8;
+  const auto [far, step] = from.step != 1 ? std::pair(from.data, from.step)
+                                          : std::pair<const Entry*, size_t>(to.data, to.step);
+  for (size_t i = 0; i < length; ++i) {
+    const Entry* const ahead = far + std::min(i + kAhead, length - 1) * step;
+    for (size_t line = 0; line < count; line += padded<Entry>(1)) __builtin_prefetch(ahead + line);
+    for (size_t line = 0; line < count; ++line) {
+      std::memcpy(&to.data[line * to.apart + i * to.step],
+                  &from.data[line * from.apart + i * from.step], sizeof(Entry));
+    }
+  }
+}
 
 /// Passes `count` lines through transform(line, in, out), which sees each one contiguous and
 /// aligned. Neighbouring lines go together, as they share cache lines. `to` may be `from`.
@@ -57,23 +83,11 @@ void transform_lines(Lines<const Entry> from, Lines<Entry> to, size_t count, siz
     const Scratch<Entry> scratch((width + 1) * room);
     Entry* const out = scratch.begin();  // each line's result takes the place of the line before
     Entry* const in = out + room;
-    const auto each_entry = [&](size_t step, const auto& move) {
-      for (size_t line = 0; line < width && step == 1; ++line) {
-        for (size_t i = 0; i < length; ++i) move(line, i, i);
-      }
-      for (size_t i = 0; i < length && step != 1; ++i) {
-        for (size_t line = 0; line < width; ++line) move(line, i, i * step);
-      }
-    };
-    each_entry(from.step, [=](size_t line, size_t i, size_t offset) {
-      in[line * room + i] = from.data[(first + line) * from.apart + offset];
-    });
+    copy_lines<Entry>(from.from_line(first), {in, room, 1}, width, length);
     for (size_t line = 0; line < width; ++line) {
       transform(first + line, in + line * room, out + line * room);
     }
-    each_entry(to.step, [=](size_t line, size_t i, size_t offset) {
-      to.data[(first + line) * to.apart + offset] = out[line * room + i];
-    });
+    copy_lines<Entry>({out, room, 1}, to.from_line(first), width, length);
   });
 }
 

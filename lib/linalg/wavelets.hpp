@@ -11,6 +11,8 @@ struct Band {
   size_t level = 0;  ///< 0 is the finest
   Dims first;
   Dims size;
+
+  size_t rows() const { return size[0] * size[1]; }
 };
 
 /// An orthonormal wavelet transform of a periodic array, laid out as by pywt.coeffs_to_array: each
@@ -31,6 +33,12 @@ class Wavelets {
 
   /// The bands of details: all but the coarsest corner and the samples that odd lengths leave.
   std::vector<Band> bands() const;
+  /// The reals of one of a band's rows(), which run along the last axis.
+  std::span<T> row(T* array, const Band& band, size_t index) const {
+    const size_t line =
+        (band.first[0] + index / band.size[1]) * shape_[1] + band.first[1] + index % band.size[1];
+    return {array + (line * shape_[2] + band.first[2]) * group_, band.size[2] * group_};
+  }
 
  private:
   struct Strip;
