@@ -33,7 +33,8 @@ inline constexpr size_t kPassBlock = 1 << 14;
 template <class Task>
 void parallel_pass(size_t count, size_t entries, const Task& task) {
   parallel_blocks(count, divide_up(kPassBlock, entries), [&](size_t first, size_t size) {
-    for (size_t i = first; i < first + size; ++i) task(i);
+    const Task own = task;  // which no store can alias, so what it holds stays in registers
+    for (size_t i = first; i < first + size; ++i) own(i);
   });
 }
 

@@ -176,13 +176,20 @@ void Dct<T>::backward(const T* in, T* x) const {
   const auto flat = static_cast<T>(1 / std::sqrt(n));
   const T middle = n % 2 == 0 ? in[n / 2] : 0;
   z[0] = {flat * (in[0] + middle), n % 2 == 0 ? flat * (in[0] - middle) : 0};
-  parallel_pass(frequencies - 1, 1, [=, own = own_.data(), mirrored = mirrored_.data()](size_t i) {
+  // Frequencies k and −k draw on the same coefficients, unless an odd length has no −k among them.
+  const Complex* const own = own_.data();
+  const Complex* const mirrored = mirrored_.data();
+  parallel_pass(frequencies / 2, 1, [=](size_t i) {
     const size_t k = i + 1;
     const size_t opposite = frequencies - k;
-    Complex sum = 0;
-    if (2 * k < n) sum += times(std::conj(own[k]), {in[k], -in[n - k]});
-    if (2 * opposite < n) sum += times(mirrored[opposite], {in[opposite], in[n - opposite]});
-    z[k] = sum;
+    Complex low = times(std::conj(own[k]), {in[k], -in[n - k]});
+    Complex high = times(mirrored[k], {in[k], in[n - k]});
+    if (n % 2 == 0) {
+      low += times(mirrored[opposite], {in[opposite], in[n - opposite]});
+      high += times(std::conj(own[opposite]), {in[opposite], -in[n - opposite]});
+    }
+    z[k] = low;
+    z[opposite] = high;
   });
   fft_(spectrum.begin(), samples.begin());
   const T* const v = reinterpret_cast<T*>(samples.begin());

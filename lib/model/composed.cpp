@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "model/kinds.hpp"
-#include "model/operator_kind.hpp"
+#include "model/samples.hpp"
 
 namespace stela {
 namespace {
@@ -81,6 +80,32 @@ class Scaled final : public OperatorKind {
   double factor_;
 };
 
+class Restricted final : public OperatorKind {
+ public:
+  Restricted(Operator a, std::span<const size_t> cols)
+      : OperatorKind({a.rows(), cols.size(), a.group()}),
+        a_(std::move(a)),
+        cols_(cols, a_.group()) {}
+
+  void multiply(const AnyProduct& product) const override {
+    multiply_each(product,
+                  [&]<class T>(Transpose transpose, std::span<const T> in, std::span<T> out) {
+                    const Scratch<T> all(a_.cols() * a_.group());
+                    if (transpose == Transpose::no) {
+                      cols_.put<T>(in.data(), all);
+                      multiply_one<T>(a_, transpose, all, out);
+                    } else {
+                      multiply_one<T>(a_, transpose, in, all);
+                      cols_.take(all.begin(), out.data());
+                    }
+                  });
+  }
+
+ private:
+  Operator a_;
+  Samples cols_;
+};
+
 class OnRealSignals final : public OperatorKind {
  public:
   explicit OnRealSignals(Operator a) : OperatorKind({2 * a.rows(), a.cols()}), a_(std::move(a)) {}
@@ -118,6 +143,10 @@ Operator operator*(const Operator& left, const Operator& right) {
 
 Operator scaled_by_products(const Operator& a, double factor) {
   return operator_of<Scaled>(a, factor);
+}
+
+Operator restricted_by_products(const Operator& a, std::span<const size_t> cols) {
+  return operator_of<Restricted>(a, cols);
 }
 
 Operator on_real_signals(const Operator& a) {

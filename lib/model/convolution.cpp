@@ -1,6 +1,7 @@
 // scipy.signal.convolve(x, kernel, "same"), or the same around a circle.
 
 #include <cmath>
+#include <ranges>
 
 #include "linalg/convolver.hpp"
 #include "model/kinds.hpp"
@@ -13,10 +14,10 @@ using Complex = std::complex<double>;
 
 /// The columns of a convolution along one axis are shifts of the kernel, so a Gram entry depends on
 /// their distance alone, unless an end of the signal cuts them short.
-class Shifts final : public ProductColumns {
+class ShiftedColumns final : public ProductColumns {
  public:
   /// `stencil` is that of the adjoint: column j is the conjugate of its taps, from row j − origin.
-  Shifts(const OperatorKind& kind, Stencil stencil)
+  ShiftedColumns(const OperatorKind& kind, Stencil stencil)
       : ProductColumns(kind, kind.norms()),
         stencil_(std::move(stencil)),
         length_(static_cast<long>(stencil_.shape[2])),
@@ -107,13 +108,26 @@ class Convolution final : public OperatorKind {
 
   std::unique_ptr<Columns> columns() const override {
     constexpr size_t kMostTaps = 1 << 14;  // their overlaps take a time that is quadratic in them
-    const bool one_axis =
-        stencil_.shape[2] == shape().cols && stencil_.extent[2] == stencil_.taps.size();
-    if (!one_axis || stencil_.taps.size() > kMostTaps) return nullptr;
-    return std::make_unique<Shifts>(*this, stencil_.adjoint());
+    if (!has_one_axis() || stencil_.taps.size() > kMostTaps) return nullptr;
+    return std::make_unique<ShiftedColumns>(*this, stencil_.adjoint());
+  }
+
+  std::optional<Shifts> shifts() const override {
+    if (!has_one_axis()) return std::nullopt;
+    const size_t group = shape().group;
+    const Array taps(Layout{stencil_.taps.size(), 1, group == 2});
+    double* out = taps.reals<double>().data;
+    for (const Complex& tap : std::views::reverse(stencil_.taps)) {
+      out = std::copy_n(reinterpret_cast<const double*>(&tap), group, out);
+    }
+    return Shifts{taps, taps.rows() - 1 - stencil_.origin[2], stencil_.circular};
   }
 
  private:
+  bool has_one_axis() const {
+    return stencil_.shape[2] == shape().cols && stencil_.extent[2] == stencil_.taps.size();
+  }
+
   Stencil stencil_;
   Parts<Convolver> convolvers_;
 };

@@ -91,8 +91,9 @@ Operator Operator::scaled(double factor) const {
   return own ? *own : scaled_by_products(*this, factor);
 }
 
-std::optional<Operator> Operator::restricted(std::span<const size_t> cols) const {
-  return kind().restricted(cols);
+Operator Operator::restricted(std::span<const size_t> cols) const {
+  const std::optional<Operator> own = kind().restricted(cols);
+  return own ? *own : restricted_by_products(*this, cols);
 }
 
 std::span<const double> Operator::scales() const {
@@ -146,6 +147,8 @@ bool Operator::is_large() const {
 }
 
 bool Operator::has_orthogonal_rows() const { return kind().row_norm().has_value(); }
+
+std::optional<Shifts> Operator::shifts() const { return kind().shifts(); }
 
 const Columns& Operator::columns() const {
   if (!is_large() && kind().dense() == nullptr) return state_->as_dense().columns();

@@ -23,6 +23,13 @@ enum class Offer {
   dense,     ///< all of its entries, which a small operator of any kind can write out
 };
 
+/// A square operator whose column j is `taps` from row j − lead on.
+struct Shifts {
+  Array taps;  ///< one float64 column, complex if the operator's group is 2
+  size_t lead = 0;
+  bool circular = false;  ///< they wrap round its ends; else they are cut off there
+};
+
 /// The A of b = Ax, as methods see it. It is a handle: copies share what is derived from A, which
 /// is computed on first use from any thread.
 ///
@@ -58,8 +65,8 @@ class Operator {
   double coherence() const;
   /// factor·A.
   Operator scaled(double factor) const;
-  /// The listed columns, if products with those alone are faster.
-  std::optional<Operator> restricted(std::span<const size_t> cols) const;
+  /// The listed columns, as an operator of their own.
+  Operator restricted(std::span<const size_t> cols) const;
   /// A with each column divided by its entry of scales(), or left zero where that is zero.
   const Operator& normalized() const;
   /// The norms. A large transform has their root mean square for every column instead: its columns
@@ -73,6 +80,8 @@ class Operator {
   bool is_large() const;
   /// True if A·Aᴴ is a multiple of I, so that spectrum() costs nothing.
   bool has_orthogonal_rows() const;
+  /// If it is a convolution along one axis.
+  std::optional<Shifts> shifts() const;
 
   /// Without Offer::columns it still works, but each column costs a product.
   const Columns& columns() const;

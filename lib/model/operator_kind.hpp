@@ -46,6 +46,7 @@ class OperatorKind {
   virtual std::vector<double> norms() const;
   /// The norm of every row, if the rows are orthogonal.
   virtual std::optional<double> row_norm() const { return std::nullopt; }
+  virtual std::optional<Shifts> shifts() const { return std::nullopt; }
   /// Whether each column may have a unit of its own, as in a user's matrix.
   virtual bool has_column_units() const { return false; }
   /// Itself with column j times factors[j]. The factors are equal unless it has_column_units().
@@ -131,7 +132,8 @@ View<T> as_tile(std::span<T> signal) {
 /// Below so many entries, an SVD and a Gram matrix take about a second at most.
 inline constexpr double kSmallEntries = 1 << 21;
 
-/// factor·a, through a's products.
+/// Operator::scaled() and restricted() for a kind that has no faster way.
+Operator restricted_by_products(const Operator& a, std::span<const size_t> cols);
 Operator scaled_by_products(const Operator& a, double factor);
 
 }  // namespace stela

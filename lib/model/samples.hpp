@@ -13,6 +13,8 @@ class Samples {
   /// Those that the spec's mask keeps, each of `group` reals. A centred spec counts each axis from
   /// its middle, as after numpy.fft.fftshift.
   Samples(const OperatorSpec& spec, size_t group);
+  Samples(std::span<const size_t> places, size_t group)
+      : places_(std::from_range, places), group_(group) {}
 
   size_t size() const { return places_.size(); }
   std::span<const std::uint32_t> places() const { return places_; }

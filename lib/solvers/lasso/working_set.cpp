@@ -8,6 +8,7 @@
 
 #include "linalg/vectors.hpp"
 #include "solvers/lasso/coordinate_descent.hpp"
+#include "solvers/lasso/large_steps.hpp"
 #include "solvers/lasso/newton.hpp"
 #include "solvers/lasso/steps.hpp"
 
@@ -196,7 +197,9 @@ class WorkingSets final : public Steps {
 }  // namespace
 
 std::unique_ptr<Steps> lasso_steps(const Problem& problem) {
-  if (problem.op != nullptr && problem.op->is_large()) return fista_steps(problem);
+  if (problem.op != nullptr && problem.op->is_large()) {
+    return is_banded(problem) ? window_steps(problem) : product_steps(problem);
+  }
   return std::make_unique<WorkingSets>(problem);
 }
 
