@@ -5,6 +5,7 @@
   ENTRY(auto_solver)         \
   ENTRY(lasso_solver)        \
   ENTRY(vamp_solver)         \
+  ENTRY(mcmc_solver)         \
   ENTRY(omp_solver)          \
   ENTRY(ista_solver)         \
   ENTRY(fista_solver)        \

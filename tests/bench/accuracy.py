@@ -1,22 +1,21 @@
 """Measures the accuracy targets. Each row is a few sweeps of data/figures/experiment.mk, so a
-model that has been trained before, here or for a figure, is not trained again."""
+model that has been trained before, here or for a figure, is not trained again. The
+ROWS of each accuracy_SUBJECT.py are added."""
 
 import argparse
 import csv
+import importlib
 import math
-import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+from findings import Finding, Lab
 from report import Table, pick
-
-EXPERIMENT = Path(__file__).resolve().parents[2] / "data/figures/experiment.mk"
 
 # The most NMSE in dB without noise and at 20 dB, and the most seconds of training on two cores.
 NETWORKS = {
@@ -32,57 +31,6 @@ NETWORKS = {
     "lista-cpss": (-73, -22.9, 180),
     "tilista": (-70.1, -20.0, 300),
 }
-
-
-@dataclass
-class Finding:
-    what: str
-    value: float
-    most: float
-    unit: str = "dB"
-    seconds: int | None = None
-    most_seconds: float = math.inf
-
-    @property
-    def met(self) -> bool:
-        """The time of training is shown but not judged, as it depends on the machine."""
-        return self.value <= self.most
-
-    def cells(self) -> list[str]:
-        training = ""
-        if self.seconds is not None:
-            verdict = "within" if self.seconds <= self.most_seconds else "OVER"
-            training = f"{self.seconds} s, {verdict} {self.most_seconds}"
-        limit, met = f"{self.most:g}", "yes" if self.met else "NO"
-        if self.most == math.inf:
-            limit = met = ""
-        return [self.what, f"{round(self.value, 2):g} {self.unit}", limit, training, met]
-
-
-class Lab:
-    """Runs experiments in one folder."""
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.work: Path = options.work.resolve()
-        self.work.mkdir(parents=True, exist_ok=True)
-        self.dict = os.path.abspath(options.dict) if options.dict else "gaussian.npz"
-        self.signals = os.path.abspath(options.signals) if options.signals else ""
-
-    def sweep(self, name: str, **settings: object) -> list[dict[str, str]]:
-        """The rows of the table. By default it is of the benchmark's dictionary and signals."""
-        given = {"DICT": self.dict, "SIGNALS": "" if "DICT" in settings else self.signals}
-        words = [f"{key}={value}" for key, value in (given | settings).items()]
-        command = ["make", "-s", "-f", EXPERIMENT, f"NAME=accuracy-{name}", *words]
-        subprocess.run(command, cwd=self.work, check=True, stdout=subprocess.DEVNULL)
-        with open(self.work / f"accuracy-{name}.csv", newline="") as table:
-            return list(csv.DictReader(table))
-
-    def nmse(self, name: str, **settings: object) -> list[float]:
-        return [float(row["nmse_db"]) for row in self.sweep(name, **settings)]
-
-    def training_seconds(self, method: str, snr: object) -> int:
-        folder = self.work / "models" / Path(self.dict).stem
-        return int((folder / f"{method}_snr{snr}_p0.1.npz.seconds").read_text())
 
 
 def network(method: str, seed: int, lab: Lab) -> Iterator[Finding]:
@@ -193,6 +141,8 @@ def experiments() -> dict[str, Callable[[Lab], Iterator[Finding]]]:
     rows |= {"condition-50": conditioned, "crowded": crowded, "complex": complex_data, "auto": auto}
     for name, (a, most) in awkward_dictionaries().items():
         rows[f"auto-{name}"] = partial(auto_against_lasso, name, a, most)
+    for path in sorted(Path(__file__).parent.glob("accuracy_*.py")):
+        rows |= importlib.import_module(path.stem).ROWS
     return rows
 
 
@@ -206,7 +156,7 @@ def main() -> int:
     lab, rows = Lab(options), experiments()
     names = pick(rows, options.rows)
 
-    table = Table({"Row": 16, "Measure": 28, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
+    table = Table({"Row": 18, "Measure": 28, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
     all_met = True
     for name in names:
         try:

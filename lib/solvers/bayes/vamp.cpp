@@ -1,260 +1,173 @@
 // Vector approximate message passing (Rangan, Schniter and Fletcher, 2019) that learns its prior
 // and the noise of each signal by expectation-maximisation (Fletcher and Schniter, 2017).
 
-#include "solvers/bayes/vamp.hpp"
-
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <functional>
+#include <optional>
+#include <ranges>
 
-#include "linalg/gathered.hpp"
-#include "solvers/bayes/basis_pursuit.hpp"
-#include "solvers/bayes/vamp_estimate.hpp"
-#include "solvers/tile.hpp"
+#include "solvers/bayes/engines.hpp"
+#include "solvers/bayes/vamp_engine.hpp"
 
-namespace stela {
+namespace stela::bayes {
 namespace {
 
 constexpr size_t kDefaultIterations = 100;
+/// Wherever VAMP works, its steps are small well before so many.
+constexpr size_t kAmpleIterations = 50;
 constexpr size_t kTile = 48;
 
-struct Try {
-  size_t pursuit_iterations;  // beyond those of the try before
-  Restart restart;
-};
+constexpr std::string_view kRestless =
+    "vamp does not come to rest, as happens where the columns of A are coherent; use --method mcmc "
+    "or auto";
 
-constexpr std::array kTries{Try{30, {.snr = 1e3, .held_steps = 0, .error = 0.1}},
-                            Try{60, {.snr = 1e4, .held_steps = 5, .error = 0.01}}};
-
-/// With few measurements, a wrong support can pass for a sparse x in some noise. So up to the first
-/// of these ranks every signal gets a second try, and up to the other a third.
-constexpr size_t kSmallRank = 96;
-constexpr size_t kTinyRank = 48;
-constexpr size_t kQuickTryIterations = 40;  // of each of those
-
-/// What all the threads share.
-template <class T>
-struct Setup {
-  Setup(const Dictionary& given, const SolverOptions& options, bool once)
-      : dictionary(given),
-        fixed_count(options.iterations.has_value()),
-        tries_again(!once && !fixed_count),
-        iterations(
-            options.iterations.value_or(options.max_iterations.value_or(kDefaultIterations))),
-        spectrum(given.normalized().svd(), given.cols() * given.group(),
-                 domain_of(given.group(), options.nonneg)),
-        u(column_list(given.normalized().svd().u.view())) {
-    for (const double norm : given.norms())
-      inverse_norms.insert(inverse_norms.end(), given.group(), norm > 0 ? 1 / norm : 0);
-  }
-
-  Dictionary dictionary;  // which owns U
-  bool fixed_count;
-  bool tries_again;
-  size_t iterations;
-  PackedSvd<T> spectrum;
-  std::vector<const double*> u;
-  std::vector<double> inverse_norms;  // for each real of x
-};
-
-template <class T>
 class Worker {
  public:
-  explicit Worker(const Setup<T>& setup) : setup_(setup), x_(setup.spectrum.cols) {}
+  Worker(const Model& model, const SolverOptions& options, const Batch& batch, const Array& x_hat,
+         std::span<Outcome> outcomes)
+      : model_(model),
+        options_(options),
+        iterations_(
+            options.iterations.value_or(options.max_iterations.value_or(kDefaultIterations))),
+        may_refine_(!options.precision && !options.iterations &&
+                    batch.b.precision() == Precision::f64),
+        x_hat_(x_hat),
+        outcomes_(outcomes) {}
 
-  void solve(const Tile& tile, const Array& x_hat, std::span<Outcome> outcomes) {
-    const Observer observer = tile.observer();
-    Slots slots = start(tile);
-    run(best_, slots, setup_.iterations, observer);
-    if (setup_.tries_again) try_again(slots, observer);
-
-    std::ranges::fill(outcomes, Outcome{.method = "vamp", .status = Status::converged});
-    for (const size_t slot : slots) outcomes[slot].iterations = steps_[slot];
-    if (!setup_.fixed_count)
-      std::erase_if(slots, [&](size_t slot) { return best_[slot].surely_fits(); });
-    project(best_, slots, &Estimate::x);
-    for (size_t i = 0; i < slots.size(); ++i) {
-      outcomes[slots[i]].status = verdict(best_[slots[i]], spectra_.column(i));
+  void solve(const Tile& tile) {
+    const size_t width = model_.coefficient.width;
+    observer_ = tile.observer();
+    signals_.resize(tile.size() / width);
+    Places places;
+    for (size_t place = 0; place < signals_.size(); ++place) {
+      signals_[place].load(model_, tile, place * width);
+      places.push_back(place);
     }
-    for (size_t slot = 0; slot < tile.size(); ++slot)
-      tile.store(slot, unscaled(best_[slot]), x_hat);
+    if (options_.precision != Precision::f64) {
+      if (!rough_) rough_.emplace(model_);
+      rough_->start(signals_, places, tile.wants_probability());
+      places = run(*rough_, places, may_refine_);
+      if (places.empty()) return;
+    }
+    if (!fine_) fine_.emplace(model_);
+    fine_->start(signals_, places, tile.wants_probability());
+    for (const size_t place : rough_ ? places : Places()) (*fine_)[place].resume((*rough_)[place]);
+    run(*fine_, places, false);
   }
 
  private:
-  using Estimate = VampEstimate<T>;
-  using Estimates = std::vector<Estimate>;
-  using Slots = std::vector<size_t>;
+  using Places = std::vector<size_t>;
 
-  /// Returns the signals whose answer is not simply zero.
-  Slots start(const Tile& tile) {
-    const size_t rank = setup_.spectrum.s.size();
-    best_.resize(tile.size());
-    rivals_.resize(tile.size());
-    steps_.assign(tile.size(), 0);
-    messages_.reset(x_.size(), tile.size());
-    spectra_.reset(rank, tile.size());
-    corrections_.reset(rank, tile.size());
-    y_.reset(rank, tile.size());
-    inner_products(setup_.u, column_list(tile.b()), tile.b().rows, column_list(y_.view()));
-    Slots slots;
-    for (size_t slot = 0; slot < tile.size(); ++slot) {
-      best_[slot].start(setup_.spectrum, tile.b().column(slot), y_.column(slot));
-      if (!best_[slot].is_trivial()) slots.push_back(slot);
-    }
-    return slots;
-  }
-
-  /// A dense x with noise and a sparse x without can both be fixed points. Further tries look for
-  /// the sparse one from near the x of least ℓ₁ norm, and the evidence decides.
-  void try_again(Slots slots, const Observer& observer) {
-    const size_t rank = y_.rows();
-    if (rank == x_.size()) return;  // Ax = b has one solution at most
-    if (rank > kSmallRank)
-      std::erase_if(slots, [&](size_t slot) { return !best_[slot].is_doubtful(); });
-    if (slots.empty()) return;
-    const size_t rival_iterations =
-        rank > kSmallRank ? setup_.iterations : std::min(setup_.iterations, kQuickTryIterations);
-    pursuit_.start(setup_.spectrum, y_, slots);
-    for (const Try& next : std::span(kTries).first(rank <= kTinyRank ? kTries.size() : 1)) {
-      const std::vector<size_t> shown = steps_;
-      const size_t iterations = std::min(setup_.iterations, next.pursuit_iterations);
-      pursuit_.advance(iterations);
-      for (size_t i = 0; i < slots.size(); ++i) {
-        steps_[slots[i]] += iterations;
-        pursuit_.estimate(i, messages_.column(0));
-        rivals_[slots[i]].start_again(best_[slots[i]], messages_.column(0), next.restart);
-      }
-      run(rivals_, slots, rival_iterations, {});
-      // An observer sees the best x so far, which may change at the last step.
-      const auto show = [&](size_t slot, size_t step) {
-        observer(slot, step, unscaled(best_[slot]));
-      };
-      for (const size_t slot : observer ? slots : Slots()) {
-        for (size_t step = shown[slot] + 1; step < steps_[slot]; ++step) show(slot, step);
-      }
-      keep_the_better(slots);
-      for (const size_t slot : observer ? slots : Slots()) show(slot, steps_[slot]);
-    }
-  }
-
-  void keep_the_better(Slots slots) {
-    std::erase_if(slots, [&](size_t slot) {
-      return rivals_[slot].is_restless() || rivals_[slot].agrees_with(best_[slot]);
+  /// Delivers each signal, but for those that it returns to be carried on with more digits.
+  template <class T>
+  Places run(VampEngine<T>& engine, Places live, bool may_refine) {
+    Places done;
+    Places unfinished;
+    std::erase_if(live, [&](size_t place) {
+      if (engine[place].is_trivial()) deliver(place, engine[place], Status::converged);
+      return engine[place].is_trivial();
     });
-    for (Estimates* estimates : {&best_, &rivals_})
-      exchange(*estimates, slots, &Estimate::weigh_measurements, &Estimate::weigh_prior);
-    for (const size_t slot : slots) {
-      if (rivals_[slot].log_evidence() > best_[slot].log_evidence())
-        std::swap(best_[slot], rivals_[slot]);
+    while (!live.empty()) {
+      engine.step(live);
+      std::erase_if(live, [&](size_t place) {
+        VampEstimate<T>& estimate = engine[place];
+        const size_t steps = estimate.beliefs().steps;
+        const bool diverged = estimate.has_diverged();
+        if (diverged) estimate.give_up();
+        if (observer_) signals_[place].show(observer_, steps, estimate.x());
+        if (diverged) {
+          deliver(place, estimate, Status::unconverged, kRestless);
+        } else if (may_refine && steps < iterations_ && estimate.lacks_digits()) {
+          unfinished.push_back(place);
+        } else if (steps == iterations_ || (!options_.iterations && estimate.has_settled())) {
+          done.push_back(place);
+        } else {
+          return false;
+        }
+        return true;
+      });
     }
+    const Places misfits = engine.misfits(done);
+    for (const size_t place : done)
+      judge(place, engine[place], !std::ranges::contains(misfits, place));
+    return unfinished;
   }
 
-  void run(Estimates& estimates, Slots live, size_t iterations, const Observer& observer) {
-    for (size_t step = 1; step <= iterations && !live.empty(); ++step) {
-      exchange(estimates, live, &Estimate::fit_measurements, &Estimate::apply_prior);
-      for (const size_t slot : live) {
-        ++steps_[slot];
-        if (observer) observer(slot, step, unscaled(estimates[slot]));
-      }
-      if (setup_.fixed_count) continue;
-      std::erase_if(live, [&](size_t slot) { return estimates[slot].has_settled(); });
-    }
+  template <class T>
+  void judge(size_t place, const VampEstimate<T>& estimate, bool fits) {
+    const bool had_time = iterations_ >= kAmpleIterations;
+    if (!fits) return deliver(place, estimate, Status::unconverged, kRestless);
+    if (estimate.has_settled())
+      return deliver(place, estimate, options_.iterations ? Status::completed : Status::converged);
+    if (estimate.trembles(had_time) || (options_.iterations && !had_time))
+      return deliver(place, estimate, Status::completed);
+    deliver(place, estimate, Status::unconverged, had_time ? kRestless : "");
   }
 
-  /// Takes each listed signal's r₂ through Vᵀ to the `linear` half, and back through V to the
-  /// other.
-  void exchange(Estimates& estimates, const Slots& slots,
-                void (Estimate::*linear)(std::span<T>, std::span<T>),
-                void (Estimate::*sparse)(std::span<T>)) {
-    project(estimates, slots, &Estimate::r2);
-    for (size_t i = 0; i < slots.size(); ++i)
-      (estimates[slots[i]].*linear)(spectra_.column(i), corrections_.column(i));
-    const View<T> r = messages_.view().columns(0, slots.size());
-    setup_.spectrum.v.multiply(corrections_.view().columns(0, slots.size()), r, r);
-    for (size_t i = 0; i < slots.size(); ++i) (estimates[slots[i]].*sparse)(r.column(i));
+  template <class T>
+  void deliver(size_t place, const VampEstimate<T>& estimate, Status status,
+               std::string_view cause = {}) {
+    const Beliefs& beliefs = estimate.beliefs();
+    signals_[place].store(estimate.x(), estimate.nonzero(), x_hat_);
+    signals_[place].report(
+        {.method = "vamp", .iterations = beliefs.steps, .status = status, .cause = cause},
+        beliefs.noise, outcomes_);
   }
 
-  /// Gathers a vector of each listed signal in messages_, and Vᵀ times it in spectra_.
-  void project(const Estimates& estimates, const Slots& slots,
-               const Vector<T>& (Estimate::*vector)() const) {
-    for (size_t i = 0; i < slots.size(); ++i) {
-      std::ranges::copy((estimates[slots[i]].*vector)(), messages_.column(i).begin());
-    }
-    setup_.spectrum.v_transposed.multiply(messages_.view().columns(0, slots.size()),
-                                          spectra_.view().columns(0, slots.size()));
-  }
+  const Model& model_;
+  const SolverOptions& options_;
+  size_t iterations_;
+  bool may_refine_;
+  const Array& x_hat_;
+  std::span<Outcome> outcomes_;
 
-  Status verdict(const Estimate& estimate, std::span<T> z) const {
-    const bool fits = estimate.fits(z);
-    if (setup_.fixed_count) return std::isfinite(z[0]) ? Status::completed : Status::unconverged;
-    if (fits && estimate.has_settled()) return Status::converged;
-    return fits && !estimate.is_restless() ? Status::completed : Status::unconverged;
-  }
-
-  /// x for the columns as they were given.
-  std::span<const double> unscaled(const Estimate& estimate) {
-    std::ranges::transform(estimate.x(), setup_.inverse_norms, x_.begin(), std::multiplies());
-    return x_;
-  }
-
-  const Setup<T>& setup_;
-
-  Estimates best_;
-  Estimates rivals_;
-  BasisPursuit<T> pursuit_;
-  std::vector<size_t> steps_;  // of all the tries
-  Matrix<double> y_;
-  Matrix<T> messages_;
-  Matrix<T> spectra_;
-  Matrix<T> corrections_;
-  std::vector<double> x_;
+  Observer observer_;
+  std::vector<Signal> signals_;
+  std::optional<VampEngine<float>> rough_;
+  std::optional<VampEngine<double>> fine_;
 };
 
-template <class T>
 class Vamp final : public Method {
  public:
-  Vamp(const Dictionary& dictionary, const SolverOptions& options, bool once)
-      : setup_(dictionary, options, once) {}
+  Vamp(const Operator& a, const SolverOptions& options) : model_(a, options), options_(options) {
+    // Here, its factorisation has all the threads.
+    if (options.precision == Precision::f64) {
+      model_.a.spectrum<double>();
+    } else {
+      model_.a.spectrum<float>();
+    }
+  }
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
+    constexpr double kBytesPerUnknown = 64;
+    const size_t most =
+        tile_size(kTile, kBytesPerUnknown * static_cast<double>(model_.inverse_scales.size()));
     for_each_tile(
-        batch, kTile, [&] { return Worker<T>(setup_); },
-        [&](Worker<T>& worker, const Tile& tile) {
-          worker.solve(tile, x_hat, tile.part_of(outcomes));
-        });
+        batch, {most, options_.joint},
+        [&] { return Worker(model_, options_, batch, x_hat, outcomes); },
+        [](Worker& worker, const Tile& tile) { worker.solve(tile); });
   }
 
  private:
-  Setup<T> setup_;
+  Model model_;
+  SolverOptions options_;
 };
-
-std::unique_ptr<Method> make(const Dictionary& dictionary, const SolverOptions& options,
-                             bool once) {
-  if (options.precision == Precision::f64)
-    return std::make_unique<Vamp<double>>(dictionary, options, once);
-  return std::make_unique<Vamp<float>>(dictionary, options, once);
-}
 
 }  // namespace
 
-std::unique_ptr<Method> make_vamp(const Dictionary& dictionary, const SolverOptions& options) {
-  return make(dictionary, options, false);
+std::unique_ptr<Method> make_vamp(const Operator& a, const SolverOptions& options) {
+  return std::make_unique<Vamp>(a, options);
 }
 
-std::unique_ptr<Method> make_one_try_vamp(const Dictionary& dictionary,
-                                          const SolverOptions& options) {
-  return make(dictionary, options, true);
-}
+}  // namespace stela::bayes
+
+namespace stela {
 
 SolverEntry vamp_solver() {
   using enum Option;
   return {.name = "vamp",
-          .needs = Offer::dense,
-          .accepts = {iterations, max_iterations, nonneg, single_precision},
-          .make = [](const Operator& a, const SolverOptions& options) {
-            return make_vamp(a.dense(), options);
-          }};
+          .needs = Offer::spectrum,
+          .accepts = {iterations, max_iterations, nonneg, single_precision, joint, probability},
+          .make = bayes::make_vamp};
 }
 
 }  // namespace stela

@@ -2,195 +2,184 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <type_traits>
 
 #include "linalg/vectors.hpp"
-#include "metrics/nmse.hpp"
+#include "solvers/bayes/signal.hpp"
+#include "solvers/bayes/wiener.hpp"
 
-namespace stela {
+namespace stela::bayes {
 namespace {
 
 /// The share of a new message that replaces the old.
 constexpr double kDamping = 0.85;
-/// The first guesses: the nonzeros over the rank, and the ratio of signal to noise.
-constexpr double kFirstLoad = 0.3;
-constexpr double kFirstSnr = 10;
-
-/// A weak dense x looks like noise. The first try leans to the noise, as if this many more
-/// measurements had found nothing.
-constexpr double kEmptyRows = 2;
-/// Later tries keep the nonzeros to this share of the rank.
-constexpr double kMostLaterLoad = 0.5;
-/// The noise may fall by this factor per iteration. A faster fall ends in a dense x that fits it.
+/// The first guess at the nonzeros over the rank.
+constexpr double kFirstLoad = 0.25;
+/// The noise may fall by this factor per iteration, as a faster fall ends in a dense x that fits
+/// it. Once x has proved sparse, it may fall as fast as the error of x can.
 constexpr double kNoiseFall = 0.5;
+constexpr double kSparseNoiseFall = 0.1;
+constexpr double kSparseLoad = 1.0 / 3;
 
 /// It has settled when a step's square is this share of the error that it expects.
 constexpr double kSettled = 1e-3;
-/// Two tries agree if the square of their difference is this share of it.
-constexpr double kAgreement = 0.1;
-/// These two are squared errors over ‖x‖².
-constexpr double kRestlessChange = 0.01;
-constexpr double kLargeError = 0.1;
-constexpr double kCrowdedLoad = 0.3;
+/// The square of the relative error that the products leave in x. It is not white, so VAMP must
+/// stop before it takes that for noise. The SVD is good to fewer digits than float64 has.
+template <class T>
+constexpr double kRounding = std::is_same_v<T, float> ? 1e-12 : 1e-26;
 
 }  // namespace
 
 template <class T>
-void VampEstimate<T>::start(const PackedSvd<T>& spectrum, std::span<const double> b,
-                            std::span<const double> y) {
-  spectrum_ = &spectrum;
-  rows_ = static_cast<double>(b.size());
-  cols_ = static_cast<double>(spectrum.cols);
-  rank_ = static_cast<double>(y.size());
-  energy_ = Vectors<double>::dot(b, b);
-  outside_ = rank_ < rows_ ? std::max(0.0, energy_ - Vectors<double>::dot(y, y)) : 0;
-  y_.reset(y.size());
-  std::ranges::copy(y, y_.begin());
-  is_first_try_ = true;
-  held_steps_ = 0;
-  begin(kFirstSnr, 1);
+void VampEstimate<T>::start(Coefficient coefficient, std::span<const T> s, size_t rows, size_t cols,
+                            View<const double> y, double outside, bool wants_probability) {
+  s_ = s;
+  y_.reset(y.rows, y.cols);
+  copy(y, y_.view());
+  x_.reset(cols, y.cols);
+  r2_.reset(cols, y.cols);
+  nonzero_.reset(wants_probability ? cols : 0);
+
+  Beliefs& now = beliefs_ = {};
+  now.rows = static_cast<double>(rows);
+  now.cols = static_cast<double>(cols);
+  now.rank = static_cast<double>(s.size());
+  now.width = static_cast<double>(coefficient.width);
+  const double inside = energy_of(y);
+  now.outside = outside / now.width;
+  now.energy = (inside + outside) / now.width;
+  now.noise = now.energy / now.rows;
+  if (inside == 0) return;
+
+  now.tau2 = now.power = now.energy / Vectors<T>::dot(s, s);
+  // From too little noise it fits the noise with a dense x, above all where A has full rank. From
+  // too much it takes a crowded x for noise, where A is wide. So the first SNR is 10 to 20 dB.
+  now.noise /= std::pow(10, std::min(3 - 2 * now.rank / now.cols, 2.0));
+  now.prior.start(coefficient, now.energy, now.energy / now.rank, kFirstLoad * now.rank / now.cols);
 }
 
 template <class T>
-void VampEstimate<T>::start_again(const VampEstimate& first, std::span<const T> guess,
-                                  const Restart& restart) {
-  spectrum_ = first.spectrum_;
-  rows_ = first.rows_;
-  cols_ = first.cols_;
-  rank_ = first.rank_;
-  energy_ = first.energy_;
-  outside_ = first.outside_;
-  y_.assign(first.y_);
-  is_first_try_ = false;
-  held_steps_ = restart.held_steps;
-  begin(restart.snr, restart.error);
-  r2_.assign(guess);
+void VampEstimate<T>::resume(const VampEstimate<float>& rough) {
+  const double outside = beliefs_.outside;
+  beliefs_ = rough.beliefs();
+  beliefs_.outside = outside;
+  copy(rough.x(), x_.view());
+  copy(rough.r2(), r2_.view());
 }
 
 template <class T>
-void VampEstimate<T>::begin(double snr, double error) {
-  for (Vector<T>* vector : {&x_, &r2_}) vector->reset(spectrum_->cols);
-  steps_ = 0;
-  noise_is_falling_ = false;
-  size_ = change_ = expected_error_ = 0;
-  if (is_trivial()) return;
-
-  power_ = energy_ / Vectors<T>::dot(spectrum_->s, spectrum_->s);
-  least_variance_ = power_ * std::pow(std::numeric_limits<T>::epsilon(), 2);
-  tau2_ = error * power_;
-  noise_ = energy_ / rows_ / snr;
-  const double rate = kFirstLoad * rank_ / cols_;
-  prior_ = {rate, power_ / rate, spectrum_->domain};
+double VampEstimate<T>::least_variance() const {
+  return beliefs_.power * kRounding<T> / 64;
 }
 
 template <class T>
-WienerSums VampEstimate<T>::filter(std::span<T> z, std::span<T> out) {
+void VampEstimate<T>::fit_measurements(View<T> z, View<T> out) {
+  Beliefs& now = beliefs_;
   to_residual(z);
-  const WienerSums sums = wiener_filter<T>(z, spectrum_->s, tau2_, noise_, out);
-  // Dividing by the mean slope of the filter takes r₂'s own part out of r₁ (the Onsager
-  // correction).
-  Vectors<T>::combine(static_cast<T>(cols_ / sums.explained), out, 0, out, out);
-  tau1_ = std::max(tau2_ * (cols_ - rank_ + sums.unexplained) / sums.explained, least_variance_);
-  return sums;
-}
-
-template <class T>
-void VampEstimate<T>::fit_measurements(std::span<T> z, std::span<T> out) {
-  const WienerSums sums = filter(z, out);
-  // This has the fixed point of the EM update, and gets there in far fewer steps.
-  const double learnt = (sums.misfit + outside_) / (rows_ - rank_ + sums.unexplained);
-  const bool held = steps_ < held_steps_;
-  noise_is_falling_ = held || (learnt < 0.8 * noise_ && noise_ > least_variance_);
-  if (!held) noise_ = std::max({learnt, kNoiseFall * noise_, least_variance_});
-}
-
-template <class T>
-void VampEstimate<T>::apply_prior(std::span<T> r1) {
-  using V = Vectors<T>;
-  const Moments sums = denoise<T>(r1, tau1_, prior_, x_);
-  const double rate = sums.nonzeros / cols_;
-  prior_.rate = std::max(is_first_try_ ? rate * rank_ / (rank_ + kEmptyRows)
-                                       : std::min(rate, kMostLaterLoad * rank_ / cols_),
-                         0.1 / cols_);
-  prior_.variance = std::max(sums.energy / sums.nonzeros, least_variance_);
-
-  const double slope = std::clamp(sums.variance / cols_ / tau1_, 1e-6, 0.99);
-  V::combine(static_cast<T>(1 / (1 - slope)), x_, static_cast<T>(-slope / (1 - slope)), r1, r1);
-  const double share = steps_++ == 0 ? 1 : kDamping;
-  V::interpolate(r2_, r1, static_cast<T>(share), r2_);
-  const double deviation = std::sqrt(tau1_ * slope / (1 - slope));
-  tau2_ = std::max(std::pow(std::lerp(std::sqrt(tau2_), deviation, share), 2), least_variance_);
-
-  change_ = sums.change;
-  size_ = sums.size;
-  expected_error_ = sums.variance;
-}
-
-// log p(b) ≈ log p(b | r₂, τ₂) + log p(r₁ | τ₁) − log N(r₁ − r₂; τ₁ + τ₂)
-template <class T>
-void VampEstimate<T>::weigh_measurements(std::span<T> z, std::span<T> out) {
-  constexpr double kLeast = 1e-8;  // below it, rounding would sway the result
-  tau2_ = std::max(tau2_, kLeast * power_);
-  noise_ = std::max(noise_, kLeast * energy_ / rows_);
-  filter(z, out);
-  double sum = (rows_ - rank_) * std::log(noise_) + outside_ / noise_;
-  for (size_t i = 0; i < z.size(); ++i) {
-    const double variance = tau2_ * spectrum_->s[i] * spectrum_->s[i] + noise_;
-    sum += std::log(variance) + z[i] / variance * z[i];
+  WienerSums sums;
+  double misfit = 0;
+  for (size_t col = 0; col < z.cols; ++col) {
+    sums = wiener_filter<T>(z.column(col), s_, now.tau2, now.noise, out.column(col));
+    misfit += sums.misfit / now.width;
+    // Dividing by the filter's mean slope takes r₂'s own part out of r₁: the Onsager correction.
+    Vectors<T>::combine(static_cast<T>(now.cols / sums.explained), out.column(col), 0,
+                        out.column(col), out.column(col));
   }
-  sum -= cols_ * std::log(tau1_ + tau2_) + Vectors<T>::dot(out, out) / (tau1_ + tau2_);
-  log_evidence_ = -sum / 2;
+  const double tau1 = std::max(now.tau2 * (now.cols - now.rank + sums.unexplained) / sums.explained,
+                               least_variance());
+  // This has the fixed point of the EM update, and gets there in far fewer steps.
+  const double learnt = (misfit + now.outside) / (now.rows - now.rank + sums.unexplained);
+  const bool is_sparse = now.steps > 3 && now.prior.rate() * now.cols < kSparseLoad * now.rank;
+  const double fall = is_sparse ? kSparseNoiseFall : kNoiseFall;
+  const double noise = std::max({learnt, fall * now.noise, least_variance()});
+  now.noise_is_falling = noise < 0.8 * now.noise;
+  now.tau_is_moving = std::abs(tau1 - now.tau1) > 0.03 * tau1;
+  now.tau1 = tau1;
+  now.noise = noise;
 }
 
 template <class T>
-void VampEstimate<T>::weigh_prior(std::span<T> r1) {
-  log_evidence_ += log_marginal<T>(r1, tau1_, prior_);
+void VampEstimate<T>::apply_prior(View<T> r1) {
+  using V = Vectors<T>;
+  Beliefs& now = beliefs_;
+  now.moments = now.prior.denoise<T>(r1, now.tau1, x_, nonzero_);
+  const double slope =
+      std::clamp(now.moments.variance / (now.width * now.cols * now.tau1), 1e-9, 0.99);
+  const double share = now.steps++ == 0 ? 1 : kDamping;
+  for (size_t col = 0; col < r1.cols; ++col) {
+    const std::span r = r1.column(col);
+    V::combine(static_cast<T>(1 / (1 - slope)), x_.column(col),
+               static_cast<T>(-slope / (1 - slope)), r, r);
+    V::interpolate(r2_.column(col), r, static_cast<T>(share), r2_.column(col));
+  }
+  const double deviation = std::sqrt(now.tau1 * slope / (1 - slope));
+  now.tau2 =
+      std::max(std::pow(std::lerp(std::sqrt(now.tau2), deviation, share), 2), least_variance());
+}
+
+template <class T>
+void VampEstimate<T>::give_up() {
+  x_.reset(x_.rows(), x_.cols());
+  nonzero_.reset(nonzero_.size());
+  beliefs_.noise = beliefs_.energy / beliefs_.rows;
 }
 
 template <class T>
 bool VampEstimate<T>::has_settled() const {
-  constexpr double kRounding = std::max(2.0 * std::numeric_limits<T>::epsilon(), 1e-13);
-  return change_ <=
-         (noise_is_falling_ ? 0 : kSettled * expected_error_) + kRounding * kRounding * size_;
+  const Beliefs& now = beliefs_;
+  const Moments& last = now.moments;
+  if (last.variance + last.change <= kRounding<T> * last.size) return true;
+  if (now.noise_is_falling || now.tau_is_moving) return false;
+  return last.change <= (now.noise > least_variance() ? kSettled : 1) * last.variance;
 }
 
 template <class T>
-bool VampEstimate<T>::is_restless() const {
-  return !(change_ <= kRestlessChange * size_);
+bool VampEstimate<T>::trembles(bool closely) const {
+  const Moments& last = beliefs_.moments;
+  return last.change <= 0.01 * last.size && (!closely || last.change <= 0.1 * last.variance);
 }
 
 template <class T>
-bool VampEstimate<T>::is_doubtful() const {
-  return load() > kCrowdedLoad && expected_error_ > kLargeError * size_;
+bool VampEstimate<T>::has_diverged() const {
+  return !(beliefs_.tau1 < 1e6 * beliefs_.energy && beliefs_.moments.size < 1e30);
 }
 
 template <class T>
-bool VampEstimate<T>::agrees_with(const VampEstimate& other) const {
-  return squared_error<T, T>(x_, other.x_).error <=
-         kAgreement * std::min(expected_error_, other.expected_error_);
+bool VampEstimate<T>::lacks_digits() const {
+  if (beliefs_.moments.variance >= 100 * kRounding<T> * beliefs_.moments.size) return false;
+  const std::span first = x_.column(0);
+  const T large = Vectors<T>::max_norm(first, 1) / 100;
+  const auto count = std::ranges::count_if(first, [=](T entry) { return std::abs(entry) > large; });
+  return static_cast<double>(count) < beliefs_.rank / 8;
 }
 
 // At a fixed point x is the linear estimate, whose residual is within the noise.
 template <class T>
 bool VampEstimate<T>::surely_fits() const {
-  return has_settled() && expected_error_ < kLargeError * size_ && 2 * noise_ * rows_ < energy_;
+  const Beliefs& now = beliefs_;
+  return has_settled() && now.moments.variance < 0.1 * now.moments.size &&
+         2 * now.noise * now.rows < now.energy;
 }
 
 template <class T>
-bool VampEstimate<T>::fits(std::span<T> z) const {
+bool VampEstimate<T>::fits(View<T> z) const {
   constexpr double kLeeway = 1.001;  // for rounding, where x is all but zero
   to_residual(z);
-  return Vectors<T>::dot(z, z) + outside_ <= kLeeway * energy_;
+  double misfit = 0;
+  for (size_t col = 0; col < z.cols; ++col) misfit += Vectors<T>::dot(z.column(col), z.column(col));
+  return misfit / beliefs_.width + beliefs_.outside <= kLeeway * beliefs_.energy;
 }
 
 /// Turns z = Vᵀx into Uᵀ(b − Ax).
 template <class T>
-void VampEstimate<T>::to_residual(std::span<T> z) const {
-  Vectors<T>::multiply(spectrum_->s, z, z);
-  Vectors<T>::combine(1, y_, -1, z, z);
+void VampEstimate<T>::to_residual(View<T> z) const {
+  for (size_t col = 0; col < z.cols; ++col) {
+    Vectors<T>::multiply(s_, z.column(col), z.column(col));
+    Vectors<T>::combine(1, y_.column(col), -1, z.column(col), z.column(col));
+  }
 }
 
 template class VampEstimate<float>;
 template class VampEstimate<double>;
 
-}  // namespace stela
+}  // namespace stela::bayes

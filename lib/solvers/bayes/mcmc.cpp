@@ -1,0 +1,155 @@
+// The posterior mean and P(xⱼ ≠ 0), pooled from walks over supports.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "metrics/nmse.hpp"
+#include "solvers/bayes/engines.hpp"
+#include "solvers/bayes/signal.hpp"
+#include "solvers/bayes/walk.hpp"
+
+namespace stela::bayes {
+namespace {
+
+/// Several short walks find more than one long one, as each may get stuck. It stops when three
+/// agree, to within this share of the posterior variance.
+constexpr size_t kAgreeing = 3;
+constexpr double kAgreement = 0.5;
+constexpr size_t kMostWalks = 12;
+constexpr double kSweeps = 40;
+
+/// Walks start in each combination of these: the size of the support, and g, both over M. A small g
+/// keeps neighbours from cancelling, and only a large one can find those that truly do.
+constexpr std::array kFirstSizes{1.0 / 3, 1.0 / 2, 1.0 / 4};
+constexpr std::array kFirstVariances{1e2, 1.0, 1e12, 1e4};
+
+/// A walk costs about 100·N·k² operations on a support of k, so this holds it to seconds.
+constexpr double kMostWork = 2e8;
+
+constexpr std::string_view kTooLarge =
+    "its support is too large to sample; use --method auto, vamp or lasso";
+
+class Sampler {
+ public:
+  Sampler(const Model& model, const SolverOptions& options)
+      : model_(model),
+        options_(options),
+        ample_(std::min(model.a.rows(), model.a.cols())),
+        regression_(model.a.columns(), model.coefficient, std::min(ample_, affordable(model.a))),
+        walk_(regression_) {}
+
+  void solve(const Tile& tile, const Array& x_hat, std::span<Outcome> outcomes) {
+    const Observer observer = tile.observer();
+    for (size_t slot = 0; slot < tile.size(); slot += model_.coefficient.width) {
+      signal_.load(model_, tile, slot);
+      const Outcome outcome = sample(observer);
+      signal_.store<double>(pool_.x, pool_.nonzero, x_hat);
+      signal_.report(outcome, pool_.noise, outcomes);
+    }
+  }
+
+ private:
+  static size_t affordable(const Operator& a) {
+    return static_cast<size_t>(
+        std::max(std::sqrt(kMostWork / static_cast<double>(a.cols())), 10.0));
+  }
+
+  Outcome sample(const Observer& observer) {
+    regression_.pose(signal_.b());
+    pool_.reset(model_.inverse_scales.size(), model_.columns);
+    walks_.clear();
+    Outcome outcome{.method = "mcmc", .status = Status::converged};
+    if (regression_.energy() == 0) return outcome;
+    const size_t most = options_.iterations.value_or(options_.max_iterations.value_or(kMostWalks));
+    while (outcome.iterations < most) {
+      const Random random(0, Stream::search, outcome.iterations);
+      const bool fits =
+          walk_.run(start(outcome.iterations), kSweeps, ample_, random, walks_.emplace_back());
+      const size_t agreeing = pool();
+      ++outcome.iterations;
+      if (observer) signal_.show<double>(observer, outcome.iterations, pool_.x);
+      if (!fits) return {.method = "mcmc", .iterations = outcome.iterations, .cause = kTooLarge};
+      if (!options_.iterations && agreeing >= kAgreeing) return outcome;
+    }
+    outcome.status = Status::completed;
+    return outcome;
+  }
+
+  Walk::Start start(size_t walk) const {
+    const auto rows = static_cast<double>(model_.a.rows());
+    const double size = std::ceil(kFirstSizes[walk % kFirstSizes.size()] * rows);
+    return {std::min(regression_.most(), static_cast<size_t>(size)),
+            kFirstVariances[walk % kFirstVariances.size()] * rows};
+  }
+
+  /// Averages the walks, and returns how many agree with the best. One that is stuck scores lower
+  /// than that by more than its own steps differ, and counts for that much less.
+  size_t pool() {
+    const Averages& best = *std::ranges::max_element(walks_, {}, &Averages::score);
+    const double slack = std::sqrt(std::max(best.squared_score - best.score * best.score, 1.0));
+    const auto weight = [&](const Averages& walk) {
+      return std::exp(std::min(walk.score + slack - best.score, 0.0));
+    };
+    double total = 0;
+    for (const Averages& walk : walks_) total += weight(walk);
+    pool_.reset(best.x.rows(), best.x.cols());
+    const double size = energy_of(best.x);
+    const double variance = std::max(best.energy - size, 1e-14 * size);  // or its rounding error
+    size_t agreeing = 0;
+    for (const Averages& walk : walks_) {
+      pool_.add(weight(walk) / total, walk);
+      double apart = 0;
+      for (size_t col = 0; col < best.x.cols(); ++col) {
+        apart += squared_error<double, double>(walk.x.column(col), best.x.column(col)).error;
+      }
+      agreeing += weight(walk) > 0.5 && apart <= kAgreement * variance ? 1 : 0;
+    }
+    return agreeing;
+  }
+
+  const Model& model_;
+  const SolverOptions& options_;
+  size_t ample_;  // no support needs more coefficients
+  Regression regression_;
+  Walk walk_;
+  Signal signal_;
+  std::vector<Averages> walks_;
+  Averages pool_;
+};
+
+class Mcmc final : public Method {
+ public:
+  Mcmc(const Operator& a, const SolverOptions& options) : model_(a, options), options_(options) {
+    model_.a.columns();
+  }
+
+  void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
+    for_each_tile(
+        batch, {1, options_.joint}, [&] { return Sampler(model_, options_); },
+        [&](Sampler& sampler, const Tile& tile) { sampler.solve(tile, x_hat, outcomes); });
+  }
+
+ private:
+  Model model_;
+  SolverOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_mcmc(const Operator& a, const SolverOptions& options) {
+  return std::make_unique<Mcmc>(a, options);
+}
+
+}  // namespace stela::bayes
+
+namespace stela {
+
+SolverEntry mcmc_solver() {
+  using enum Option;
+  return {.name = "mcmc",
+          .accepts = {iterations, max_iterations, nonneg, joint, probability},
+          .make = bayes::make_mcmc};
+}
+
+}  // namespace stela
