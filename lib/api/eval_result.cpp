@@ -110,6 +110,13 @@ void Evaluation::open_signals() {
                                      : Shape{x_hat.rows()},
                std::format("{} is {}", x_hat.name(), shape_text(stored))};
   }
+  if (!a_ && x_source_ != nullptr && length_.shape.size() == 1) {
+    const Reader truth = x_source_->array("x");
+    const SignalLength less_intercept{{length_.shape[0] - 1}, length_.reason};
+    if (!fit_signals(truth, in_rows, length_) && fit_signals(truth, in_rows, less_intercept)) {
+      length_ = less_intercept;
+    }
+  }
   if (x_source_ != nullptr) x_ = signals_of(*x_source_, "x", in_rows, length_);
   if (b_source_ != nullptr && a_) b_ = signals_of(*b_source_, "b", in_rows, measurement_length(a_));
 }

@@ -6,8 +6,9 @@
 
 #include "base/error.hpp"
 #include "base/threads.hpp"
-#include "model/kinds.hpp"
 #include "networks/inference.hpp"
+#include "solvers/imaging/imaging.hpp"
+#include "solvers/segments.hpp"
 
 namespace stela {
 namespace {
@@ -76,8 +77,8 @@ void clear_overflows(const Array& x_hat, std::span<const Outcome> outcomes) {
 
 class PosedProblem::PosedMethod final : public Method {
  public:
-  PosedMethod(const PosedProblem& problem, std::unique_ptr<Method> method)
-      : problem_(problem), method_(std::move(method)) {}
+  PosedMethod(PosedProblem problem, std::unique_ptr<Method> method)
+      : problem_(std::move(problem)), method_(std::move(method)) {}
 
   void solve(const Batch& batch, const Array& x_hat, std::span<Outcome> outcomes) const override {
     const Array unknowns = problem_.basis_ ? Array(x_hat.layout()) : x_hat;
@@ -116,7 +117,7 @@ class PosedProblem::PosedMethod final : public Method {
     };
   }
 
-  const PosedProblem& problem_;
+  PosedProblem problem_;
   std::unique_ptr<Method> method_;
 };
 
@@ -144,13 +145,19 @@ PenaltyTerms penalty_terms(const Operator& a, const Shape& signal, const SolveOp
 PosedProblem::PosedProblem(const Operator& a, const Shape& signal, const SolveOptions& options)
     : given_(a),
       on_reals_(options.real && a.group() == 2),
-      basis_(basis_of(options, signal, a.group() == 2 && !on_reals_)),
       centring_(centring_of(options)),
       posed_(on_reals_ ? on_real_signals(a) : a),
       penalty_(penalty_terms(a, signal, options)) {
   if (on_reals_ && centring_) {
     throw UsageError(
         "the intercept of complex measurements is complex; drop --real or --intercept");
+  }
+  const Basis basis{options.basis, signal, options.levels};
+  if (!basis.name.empty() && method_name(options) == "auto" && !options.prune &&
+      suits_imaging(posed_, basis, options)) {
+    image_basis_ = basis;
+  } else {
+    basis_ = basis_of(options, signal, posed_.group() == 2);
   }
   if (basis_) posed_ = posed_ * *basis_;
   if (centring_) posed_ = centred(posed_, *centring_);
@@ -161,6 +168,15 @@ Layout PosedProblem::estimates(size_t count, Precision precision) const {
 }
 
 std::unique_ptr<Method> PosedProblem::bind(SolveOptions options, Precision measurements) const {
+  if (image_basis_)
+    return std::make_unique<PosedMethod>(*this, make_imaging(posed_, *image_basis_));
+  // Centring would tie a long trace together, so each of its segments is centred instead.
+  if (centring_ && !basis_ && method_name(options) == "auto") {
+    auto segmented = make_segmented(given_, options.joint, [&](const Operator& segment) {
+      return PosedProblem(segment, {segment.cols()}, options).bind(options, measurements);
+    });
+    if (segmented) return segmented;
+  }
   options.weights = penalty_.weights;
   options.ridge_weights = penalty_.ridge_weights;
   if (on_reals_ && options.noise) *options.noise /= std::numbers::sqrt2;  // of each part

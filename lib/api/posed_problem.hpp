@@ -6,6 +6,7 @@
 #include "api/methods.hpp"
 #include "metrics/signal_scores.hpp"
 #include "model/centred.hpp"
+#include "model/kinds.hpp"
 
 namespace stela {
 
@@ -27,7 +28,7 @@ class PosedProblem {
 
   /// A method that takes and gives the user's signals. The options are the constructor's, with one
   /// λ and a number for `joint`. A network runs in the precision of the measurements unless they
-  /// set one. This must outlive the method.
+  /// set one.
   std::unique_ptr<Method> bind(SolveOptions options, Precision measurements) const;
 
   /// Runs such a method, for all that the options ask of it. It allocates `x_hat` if that is
@@ -40,9 +41,10 @@ class PosedProblem {
 
   Operator given_;
   bool on_reals_;
-  std::optional<Operator> basis_;
   std::optional<Centring> centring_;
   Operator posed_;
+  std::optional<Operator> basis_;     ///< whose coefficients are the unknowns
+  std::optional<Basis> image_basis_;  ///< in its place, if the method seeks the signal itself
   PenaltyTerms penalty_;
 };
 
