@@ -59,11 +59,10 @@ bool all_finite(const Array& array) {
 
 void require_finite(const SparseMatrix& matrix) {
   if (all_finite(Array::borrow({matrix.values.size(), 1}, matrix.values.data()))) return;
-  for_each_entry(matrix, [](size_t row, size_t col, std::complex<double> value) {
-    for (const double part : {value.real(), value.imag()}) {
-      if (!std::isfinite(part)) throw_not_finite(row, col, std::isnan(part));
-    }
-  });
+  const auto bad = std::ranges::find_if(matrix.values, [](double v) { return !std::isfinite(v); });
+  const size_t entry = (bad - matrix.values.begin()) / matrix.layout.group();
+  const auto next_column = std::ranges::upper_bound(matrix.starts, entry);
+  throw_not_finite(matrix.rows[entry], next_column - matrix.starts.begin() - 1, std::isnan(*bad));
 }
 
 bool same_but_for_ones(std::span<const size_t> one, std::span<const size_t> other) {
@@ -147,12 +146,7 @@ Reader Reader::transposed() const {
     result.transposed_ = !transposed_;
     return result;
   }
-  const auto load = [source = unchecked(), layout = result.layout_] {
-    return compress(layout, [&](const AddEntry& add) {
-      for_each_entry(*source.read_sparse(),
-                     [&](size_t i, size_t j, std::complex<double> value) { add(j, i, value); });
-    });
-  };
+  const auto load = [source = unchecked()] { return transpose(*source.read_sparse()); };
   result.storage_ = std::make_shared<SparseStorage>(result.layout_, load);
   return result;
 }

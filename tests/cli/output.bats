@@ -85,3 +85,21 @@ start_waiting() {
 done = subprocess.run(["stela", "convert", "b.txt"], stdout=os.openpty()[1], stderr=subprocess.PIPE)
 assert done.returncode == 2 and b"terminal" in done.stderr'
 }
+
+@test "a file that is a mount point is replaced" {
+  unshare -rm true || skip "no mount namespaces"
+  seq 2 >b.txt
+  seq 100 >host.csv
+  touch mounted.csv
+  unshare -rm sh -c 'mount --bind host.csv mounted.csv && stela convert b.txt -o mounted.csv'
+  [[ $(cat host.csv) == $'1.0\n2.0' && $(ls -A) == $'b.txt\nhost.csv\nmounted.csv' ]]
+}
+
+@test "only a file that replaces another is synced, and before it takes its name" {
+  strace -o /dev/null true || skip "no strace"
+  seq 2 >b.txt
+  for log in new.log again.log; do
+    strace -f -e 'trace=/sync|rename' -o "$log" stela convert b.txt -o out.npy
+  done
+  [[ $(cat new.log) != *sync* && $(cat again.log) == *fdatasync*rename* ]]
+}

@@ -75,6 +75,44 @@ TEST_CASE("text: titles, headers and labels are not numbers") {
             {"b\n1.5\n2.5\n", "Signal 1\n1.5\n2.5\n", ",0\n0,1.5\n1,2.5\n", "b;\n1,5;\n2,5;\n"});
 }
 
+TEST_CASE("text: any index and column labels of pandas") {
+  check_all(kTable, {
+                        ",0,1\n7,1.5,-2\n3,0.25,4000\n",
+                        ",410,400\n0,1.5,-2\n1,0.25,4000\n",
+                        ",0.5,0.75\n9,1.5,-2\n4,0.25,4000\n",
+                        ";0,5;0,75\n0;1,5;-2\n1;0,25;4000\n",
+                        ",a,400\n0.5,1.5,-2\n0.25,0.25,4000\n",
+                        ",2024-01-01,2024-01-02\n7,1.5,-2\n3,0.25,4000\n",
+                        "date,u,v\n2024-01-01,1.5,-2\n2024-01-02,0.25,4000\n",
+                        "Zeit;u;v\n31.01.2024;1,5;-2\n01.02.2024;0,25;4000\n",
+                        "t,u,v\n0 days 00:00:01,1.5,-2\n0 days 00:00:02,0.25,4000\n",
+                        "bin,u,v\n\"(0, 1]\",1.5,-2\n\"(1, 2]\",0.25,4000\n",
+                        "date,400,410\n2024-01-01 12:00:00+01:00,1.5,-2\n2024-01-02,0.25,4000\n",
+                        "name,400,410\np,1.5,-2\nq,0.25,4000\n",
+                        "id,u,v\n17,1.5,-2\n3,0.25,4000\n",
+                        "key,u,v\n3f2a,1.5,-2\nb07c,0.25,4000\n",
+                        ",,u,v\np,1,1.5,-2\np,2,0.25,4000\n",
+                        ",u,u\n,1,2\nkey,,\n7,1.5,-2\n3,0.25,4000\n",
+                        "Unnamed: 0,400,410\n0,1.5,-2\n1,0.25,4000\n",
+                        " 400 410\n7 1.5 -2\n3 0.25 4000\n",
+                        "2024-01-01,1.5,-2\n2024-01-02,0.25,4000\n",
+                    });
+}
+
+TEST_CASE("text: any row names of R") {
+  check_all(kTable, {
+                        "\"V1\" \"V2\"\n\"7\" 1.5 -2\n\"3.1\" 0.25 4000\n",
+                        "\"400\" \"410\"\n\"p q\" 1.5 -2\n\"r\" 0.25 4000\n",
+                        "\"400\" \"410\"\n1.5 -2\n0.25 4000\n",
+                        "\"\",\"400\",\"410\"\n\"1\",1.5,-2\n\"2\",0.25,4000\n",
+                        "\"\";\"u\";\"v\"\n\"1.1\";1,5;-2\n\"2\";0,25;4000\n",
+                        "\"1\" 1.5 -2\n\"2\" 0.25 4000\n",
+                        "u\tv\np\t1.5\t-2\nq\t0.25\t4000\n",
+                    });
+  check_all({{1.5}, {2.5}}, {"\"x\"\n\"1\" 1.5\n\"2\" 2.5\n", "x\np 1.5\nq 2.5\n"});
+  check_all({{1.5}}, {"\"x\"\n\"1\" 1.5\n"});
+}
+
 TEST_CASE("text: numbers that resemble labels are kept") {
   CHECK(rows_of("0,1,2\n3,4,5\n") == Rows{{0, 1, 2}, {3, 4, 5}});
   CHECK(rows_of("0\n0\n1.5\n") == Rows{{0}, {0}, {1.5}});
@@ -107,6 +145,10 @@ TEST_CASE("text: a bad cell or row is reported with its place") {
       {"1,2\r\n3,4,5\r\n", "line 2, column 3: this row has 3 cells but line 1 has 2"},
       {"a,b\n1,lost\n3,4\n", "line 2, column 2"},
       {"a,b\n1,2mV\n3,4mV\n", "line 2, column 2"},
+      {"a,b\n1,€2\n3,€4\n", "line 2, column 2"},
+      {"a,b\n1,1/2\n3,3/4\n", "line 2, column 2"},
+      {"a;b\n1;1.234.567\n3;2.345.678\n", "line 2, column 2"},
+      {"a,b\n1,NA\n3,4\n", "line 2, column 2: 'NA' is not a number (row 1 of 'b')"},
       {"1 2\n3\n", "line 2, column 2"},
       {"1,2\na,b\n3,4\n", "line 2, column 1"},
       {"1,5;2.5\n", "line 1, column 2"},
@@ -126,6 +168,10 @@ TEST_CASE("text: what can be read in two ways is refused") {
       {"0,1,2\n7,-1,4\n", "pandas' header"},
       {"sample,a\n0,5\n1,6\n2,7\n", "pandas' index"},
       {"My data\n1 5 6\n2 7 8\n", "a title, or a header"},
+      {",0.7,0.2\n0.3,0.5,0.1\n", "a header of numbers, or data"},
+      {"time,400,410\n0.5,0.25,0.1\n", "a header of numbers, or data"},
+      {"x\n1 0.5\n2 0.25\n", "a title, or a header"},
+      {"u v\n7 0.5 1\n3 0.25 2\n", "a title, or a header"},
       {"0\n0.5\n1.5\n", "pandas' header"},
       {"0,0.5\n1,1.5\n2,2.5\n", "pandas' index"},
   });

@@ -1,12 +1,12 @@
 #include "io/entries/sparse.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 #include <limits>
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/threads.hpp"
 
 namespace stela {
 namespace {
@@ -50,15 +50,64 @@ void sort_columns(SparseMatrix& matrix) {
   resize(matrix, kept);
 }
 
-}  // namespace
+bool has_ascending_rows(const SparseMatrix& matrix) {
+  for (size_t col = 0; col < matrix.layout.cols; ++col) {
+    for (size_t k = matrix.starts[col] + 1; k < matrix.starts[col + 1]; ++k) {
+      if (matrix.rows[k - 1] >= matrix.rows[k]) return false;
+    }
+  }
+  return true;
+}
 
-SparseMatrix compress(const Layout& layout, const std::function<void(const AddEntry&)>& list) {
+void check_size(const Layout& layout) {
   if (std::max(layout.rows, layout.cols) > std::numeric_limits<std::int32_t>::max()) {
     throw Error(std::format("a sparse matrix must have under 2³¹ rows and columns, but this is {}",
                             layout.shape()));
   }
-  const std::string what = std::format("a sparse {} matrix", layout.shape());
-  require_memory(2.0 * sizeof(size_t) * static_cast<double>(layout.cols), what);
+  require_memory(2.0 * sizeof(size_t) * static_cast<double>(layout.cols),
+                 std::format("a sparse {} matrix", layout.shape()));
+}
+
+template <class Index>
+std::vector<Index> indices_of(const Reader& part) {
+  const Array numbers = numbers_of(part, false);
+  std::vector<Index> indices(numbers.rows());
+  std::ranges::transform(numbers.reals<double>().column(0), indices.begin(), [](double number) {
+    return static_cast<Index>(
+        std::min<size_t>(to_index(number), std::numeric_limits<Index>::max()));
+  });
+  return indices;
+}
+
+}  // namespace
+
+void put_in_order(SparseMatrix& matrix) {
+  const std::vector<size_t>& starts = matrix.starts;
+  require_sound(starts.size() == matrix.layout.cols + 1 && starts.front() == 0 &&
+                std::ranges::is_sorted(starts) && starts.back() <= matrix.rows.size());
+  resize(matrix, starts.back());
+  require_sound(matrix.rows.empty() || std::ranges::max(matrix.rows) < matrix.layout.rows);
+  if (!has_ascending_rows(matrix)) sort_columns(matrix);
+}
+
+SparseMatrix transpose(const SparseMatrix& matrix) {
+  SparseMatrix result;
+  result.layout = reshaped(matrix.layout, matrix.layout.cols, matrix.layout.rows);
+  check_size(result.layout);
+  result.starts.resize(result.layout.cols + 1);
+  for (const size_t row : matrix.rows) ++result.starts[row + 1];
+  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+  resize(result, matrix.nonzeros());
+  std::vector<size_t> next = result.starts;
+  for (size_t col = 0; col < matrix.layout.cols; ++col) {
+    for (size_t k = matrix.starts[col]; k < matrix.starts[col + 1]; ++k)
+      set_entry(result, next[matrix.rows[k]]++, col, value_of(matrix, k));
+  }
+  return result;
+}
+
+SparseMatrix compress(const Layout& layout, const std::function<void(const AddEntry&)>& list) {
+  check_size(layout);
   SparseMatrix matrix{layout, std::vector<size_t>(layout.cols + 1), {}, {}};
   list([&](size_t row, size_t col, std::complex<double> value) {
     if (row >= layout.rows || col >= layout.cols) {
@@ -67,22 +116,15 @@ SparseMatrix compress(const Layout& layout, const std::function<void(const AddEn
     if (value != 0.0) ++matrix.starts[col + 1];
   });
   std::partial_sum(matrix.starts.begin(), matrix.starts.end(), matrix.starts.begin());
-  require_memory(static_cast<double>(matrix.starts.back() * (4 + 8 * layout.group())), what);
+  require_memory(static_cast<double>(matrix.starts.back() * (4 + 8 * layout.group())),
+                 "its entries");
   resize(matrix, matrix.starts.back());
   std::vector<size_t> next = matrix.starts;
   list([&](size_t row, size_t col, std::complex<double> value) {
     if (value != 0.0) set_entry(matrix, next[col]++, row, value);
   });
-  sort_columns(matrix);
+  put_in_order(matrix);
   return matrix;
-}
-
-void for_each_entry(const SparseMatrix& matrix, const AddEntry& add) {
-  for (size_t col = 0; col < matrix.layout.cols; ++col) {
-    for (size_t k = matrix.starts[col]; k < matrix.starts[col + 1]; ++k) {
-      add(matrix.rows[k], col, value_of(matrix, k));
-    }
-  }
 }
 
 std::complex<double> entry_at(const Array& values, size_t index) {
@@ -91,8 +133,9 @@ std::complex<double> entry_at(const Array& values, size_t index) {
 }
 
 size_t to_index(double number) {
-  if (number >= 0 && number < 0x1p53 && number == std::trunc(number))
-    return static_cast<size_t>(number);
+  if (number >= 0 && number < 0x1p53 &&
+      number == static_cast<double>(static_cast<std::int64_t>(number)))
+    return static_cast<std::int64_t>(number);
   throw Error(std::format("it has {} where it needs an index or a size", number));
 }
 
@@ -106,30 +149,25 @@ Array numbers_of(const Reader& part, bool complex) {
 
 SparseMatrix from_compressed(const Layout& layout, bool by_column, const Reader& data,
                              const Reader& indices, const Reader& indptr) {
-  const bool blocks = data.shape().size() == 3;
-  const size_t height = blocks ? data.shape()[1] : 1;
-  const size_t width = blocks ? data.shape()[2] : 1;
-  const Array values = numbers_of(data, layout.complex);
-  const Array places = numbers_of(indices, false);
-  const Array starts = numbers_of(indptr, false);
-  const auto start = [&](size_t line) { return to_index(starts.reals<double>()(line, 0)); };
-  require_sound(height * width > 0 && values.rows() == places.rows() * height * width &&
-                starts.rows() == (by_column ? layout.cols : layout.rows / height) + 1);
-  return compress(layout, [&](const AddEntry& add) {
-    for (size_t line = 0; line + 1 < starts.rows(); ++line) {
-      const size_t end = start(line + 1);
-      require_sound(start(line) <= end && end <= places.rows());
-      for (size_t k = start(line); k < end; ++k) {
-        const size_t place = to_index(places.reals<double>()(k, 0));
-        const size_t top = by_column ? place : line * height;
-        const size_t left = by_column ? line : place * width;
-        for (size_t i = 0; i < height; ++i) {
-          for (size_t j = 0; j < width; ++j)
-            add(top + i, left + j, entry_at(values, (k * height + i) * width + j));
-        }
-      }
+  check_size(layout);
+  SparseMatrix matrix;
+  matrix.layout = by_column ? layout : reshaped(layout, layout.cols, layout.rows);
+  Array values;
+  // Unpacking the values takes as long as all the rest.
+  parallel_for(2, [&](size_t task) {
+    if (task == 0) {
+      values = numbers_of(data, layout.complex);
+      return;
     }
+    matrix.starts = indices_of<size_t>(indptr);
+    matrix.rows = indices_of<std::uint32_t>(indices);
+    resize(matrix, matrix.rows.size());
   });
+  require_sound(values.rows() == matrix.rows.size());
+  std::ranges::copy(values.reals<double>().column(0), matrix.values.begin());
+  values = {};
+  put_in_order(matrix);
+  return by_column ? std::move(matrix) : transpose(matrix);
 }
 
 const std::shared_ptr<const SparseMatrix>& SparseStorage::matrix() {

@@ -14,12 +14,13 @@ using AddEntry = std::function<void(size_t, size_t, std::complex<double>)>;
 /// The matrix whose entries `list` gives, in any order; it is called twice. Repeated entries add
 /// up, as in SciPy and MATLAB. Throws an Error if one lies outside.
 SparseMatrix compress(const Layout& layout, const std::function<void(const AddEntry&)>& list);
-void for_each_entry(const SparseMatrix& matrix, const AddEntry& add);
-
-/// From a list of the entries of one row or column after another: csr, csc, or with `data` of three
-/// axes, bsr.
+/// From a list of the entries of one column or row after another: csc or csr.
 SparseMatrix from_compressed(const Layout& layout, bool by_column, const Reader& data,
                              const Reader& indices, const Reader& indptr);
+
+/// Makes compressed columns from a file keep the promises of SparseMatrix, or throws an Error.
+void put_in_order(SparseMatrix& matrix);
+SparseMatrix transpose(const SparseMatrix& matrix);
 
 /// Throws an Error unless the arrays that a file has for a sparse matrix fit each other.
 void require_sound(bool sound);

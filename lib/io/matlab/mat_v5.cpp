@@ -79,19 +79,14 @@ struct Variable {
   SparseMatrix sparse(const Layout& layout) const {
     const MatVariable whole = read();
     const auto& parts = *static_cast<const mat_sparse_t*>(whole->data);
-    require_sound(parts.njc == layout.cols + 1);
-    const size_t count = parts.jc[layout.cols];
-    require_sound(count <= parts.nir && count <= parts.ndata);
-    const Array values =
-        count == 0 ? Array()
-                   : decode(*whole, parts.data, count, 1).as(Precision::f64, layout.complex);
-    return compress(layout, [&](const AddEntry& add) {
-      for (size_t col = 0; col < layout.cols; ++col) {
-        require_sound(parts.jc[col] <= parts.jc[col + 1] && parts.jc[col + 1] <= count);
-        for (size_t k = parts.jc[col]; k < parts.jc[col + 1]; ++k)
-          add(parts.ir[k], col, entry_at(values, k));
-      }
-    });
+    const size_t count = std::min(parts.nir, parts.ndata);
+    SparseMatrix matrix{layout, {parts.jc, parts.jc + parts.njc}, {parts.ir, parts.ir + count}, {}};
+    if (count > 0) {
+      const Array values = decode(*whole, parts.data, count, 1).as(Precision::f64, layout.complex);
+      matrix.values.assign_range(values.reals<double>().column(0));
+    }
+    put_in_order(matrix);
+    return matrix;
   }
 
   /// It is ASCII, though MATLAB saves it with two bytes to a character.

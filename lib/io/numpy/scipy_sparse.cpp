@@ -8,6 +8,29 @@
 namespace stela {
 namespace {
 
+/// bsr lists the blocks of one row of blocks after another.
+SparseMatrix from_blocks(const Layout& layout, const Reader& data, const Reader& indices,
+                         const Reader& indptr) {
+  require_sound(data.shape().size() == 3);
+  const size_t height = data.shape()[1];
+  const size_t width = data.shape()[2];
+  const Array values = numbers_of(data, layout.complex);
+  const Array places = numbers_of(indices, false);
+  const Array starts = numbers_of(indptr, false);
+  const auto start = [&](size_t line) { return to_index(starts.reals<double>()(line, 0)); };
+  require_sound(height * width > 0 && data.shape()[0] == places.rows() &&
+                starts.rows() == layout.rows / height + 1);
+  return compress(layout, [&](const AddEntry& add) {
+    for (size_t line = 0; line + 1 < starts.rows(); ++line) {
+      require_sound(start(line) <= start(line + 1) && start(line + 1) <= places.rows());
+      for (size_t k = start(line) * height * width; k < start(line + 1) * height * width; ++k) {
+        const size_t left = to_index(places.reals<double>()(k / (height * width), 0)) * width;
+        add(line * height + k / width % height, left + k % width, entry_at(values, k));
+      }
+    }
+  });
+}
+
 /// `axes` has the index of each entry along each axis: in one part for each, or as the rows of one.
 SparseMatrix from_coordinates(const Layout& layout, const Reader& data,
                               const std::vector<Reader>& axes) {
@@ -55,9 +78,11 @@ std::function<SparseMatrix()> loader(Parts& parts, const Layout& layout, const R
                                           : std::vector{parts.require("row"), parts.require("col")};
     return std::bind_front(from_coordinates, layout, data, axes);
   }
+  const Reader indices = parts.require("indices");
+  const Reader indptr = parts.require("indptr");
+  if (parts.label() == "bsr") return std::bind_front(from_blocks, layout, data, indices, indptr);
   const bool by_column = parts.label() == "csc" || vector;
-  return std::bind_front(from_compressed, layout, by_column, data, parts.require("indices"),
-                         parts.require("indptr"));
+  return std::bind_front(from_compressed, layout, by_column, data, indices, indptr);
 }
 
 }  // namespace

@@ -70,6 +70,10 @@ bool are_distinct_integers(Run cells) {
 
 bool names_index(std::string_view cell) { return is_one_of(cell, {"index", "idx", "id", "row"}); }
 
+bool is_unnamed(std::string_view heading) {
+  return heading.empty() || heading.starts_with("Unnamed: ");
+}
+
 bool is_text_column(const Grid& grid, size_t col) {
   bool any = false;
   for (size_t row = 0; row < grid.rows.size(); ++row) {
@@ -116,7 +120,7 @@ Verdict is_numeric_header(const Cells& top, const Grid& body) {
   const bool numbered = counts_from(0, labels);
   const bool whole = fractions && are_distinct_integers(labels);
   const bool axis = whole || numbered || is_monotonic(labels, 2);
-  const bool unnamed = top[0].empty() || names_index(top[0]);
+  const bool unnamed = is_unnamed(top[0]) || names_index(top[0]);
   // Three numbers count from 0 by design; two may do so by chance.
   if (numbered && labels.size() > 2 && (unnamed || fractions)) return Verdict::yes;
   if (is_text_column(body, 0)) {

@@ -23,6 +23,8 @@ struct Grid {
 /// Whether the cells are first, first + 1, ...
 bool counts_from(size_t first, std::span<const std::string_view> cells);
 bool are_distinct_integers(std::span<const std::string_view> cells);
+/// pandas leaves the heading of an index empty, and makes up this one when it reads that again.
+bool is_unnamed(std::string_view heading);
 /// A heading such as "id".
 bool names_index(std::string_view cell);
 

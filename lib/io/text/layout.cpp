@@ -20,11 +20,6 @@ bool is_header(const Cells& cells) {
   return std::ranges::none_of(cells, is_number) && std::ranges::any_of(cells, is_name);
 }
 
-/// pandas leaves the heading of an index empty, and makes up this one when it reads that again.
-bool is_unnamed(std::string_view heading) {
-  return heading.empty() || heading.starts_with("Unnamed: ");
-}
-
 /// Octave's default format passes for commented text, but only one dense matrix reads right so.
 void refuse_octave_text(std::string_view text) {
   const size_t type = text.substr(0, 512).find("\n# type: ");
@@ -58,7 +53,7 @@ class LayoutFinder {
     refuse_decimal_commas();
     find_labels();
     refuse_bare_header();
-    refuse_bare_index();
+    if (target_.empty()) refuse_bare_index();
     if (header_.size() != width_) header_.clear();
     TextLayout layout{grid_, '.', width_, header_, labels_};
     layout.decimal_mark = find_decimal_mark(layout, text_);
@@ -88,6 +83,11 @@ class LayoutFinder {
     if (rows().size() < 2) return false;
     if (has_quoted_header(grid_)) return true;
     const Cells next = grid_.row(1);
+    if (has_index_header() && line.size() == header_.size() && line[0].empty()) {
+      // A further level of column labels lies under repeated ones, or over the name of the index.
+      const auto labels = std::ranges::find_if_not(header_, is_unnamed);
+      return next.size() == 1 || std::adjacent_find(labels, header_.end()) != header_.end();
+    }
     Cells top = line;
     const bool cornerless = grid_.separator == ' ' && rows()[0].starts_with(' ') &&
                             !rows()[1].starts_with(' ') && top.size() + 1 == next.size();
@@ -97,8 +97,7 @@ class LayoutFinder {
     size_t names = 0;  // where the next row has a number; one alone could be a typing error
     for (size_t col = 0; col < top.size(); ++col)
       names += is_name(top[col]) && is_number(next[col]);
-    const bool second_level = top[0].empty() && has_index_header();
-    if (second_level || names > (top[0].empty() ? 0 : 1) || (names > 0 && is_label(next[0]))) {
+    if (names > (top[0].empty() ? 0 : 1) || (names > 0 && is_label(next[0]))) {
       return true;
     }
     if (!header_.empty() && header_.size() + 1 >= top.size() && header_.size() <= top.size())
