@@ -22,12 +22,6 @@ class Writer {
   /// order. `shape` is the signal's, then the number of columns, which a single one may leave out.
   /// With `batch_first` the file has that axis first: the rows of a matrix are the signals.
   void begin(const std::string& name, const Layout& layout, Shape shape, bool batch_first = false);
-  void begin(const std::string& name, const Layout& layout, std::same_as<bool> auto flat) {
-    begin(name, layout, flat ? Shape{layout.rows} : Shape{layout.rows, layout.cols});
-  }
-  void begin_transposed(const std::string& name, const Layout& layout) {
-    begin(name, layout, {layout.rows, layout.cols}, true);
-  }
   /// The next columns, with the rows and type that begin() announced.
   void append(const Array& columns);
   /// The same, copied block by block.

@@ -31,6 +31,7 @@ TEST_CASE("named tables: the target is b, and the other numbers are A") {
            {"u,y,v\n1,2,3\n4,5,6\n", {"u", "v"}},
            {"My data\r\n\r\n;\"u; \"\"raw\"\"\";y;v\r\n9;1;2,0;3\r\n4;4;5;6\r\n",
             {"u; \"raw\"", "v"}},
+           {"u,y,v\n-,kg,m\n1,2,3\n4,5,6\n", {"u", "v"}},
            {"y,400,410\n2,1,3\n5,4,6\n", {"400", "410"}},
            {"\"u\" \"y\" \"v\"\n\"1\" 1 2 3\n\"2\" 4 5 6\n", {"u", "v"}},
            {"id,u,sex,y,v\n17,1,f,2,3\n3,4,m,5,6\n", {"u", "v"}},
@@ -48,6 +49,7 @@ TEST_CASE("named tables: the target is b, and the other numbers are A") {
 TEST_CASE("named tables: what is wrong is named") {
   for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
            {"u,Y\n1,2\n", "it has no column 'y'; it has 'u', 'Y'"},
+           {"octane,900,902\n0.5,0.25,1\n", "it has 'octane', '900', '902'"},
            {"1,2\n3,4\n", "no header"},
            {"u,y\n1,2\n,4\n", "line 3, column 1: the cell is empty (row 2 of 'u')"},
            {"u,y\n1,\n3,4\n", "the cell is empty (row 1 of 'y')"},

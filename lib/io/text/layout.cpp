@@ -7,18 +7,12 @@
 #include "io/strings.hpp"
 #include "io/text/cell.hpp"
 #include "io/text/dialect.hpp"
-#include "io/text/lines.hpp"
+#include "io/text/header.hpp"
 
 namespace stela {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
-
-bool is_name(std::string_view cell) { return is_word(cell) || is_label(cell); }
-
-bool is_header(const Cells& cells) {
-  return std::ranges::none_of(cells, is_number) && std::ranges::any_of(cells, is_name);
-}
 
 /// Octave's default format passes for commented text, but only one dense matrix reads right so.
 void refuse_octave_text(std::string_view text) {
@@ -32,12 +26,6 @@ void refuse_octave_text(std::string_view text) {
   throw Error("it is in Octave's own text format; save it with save -v7");
 }
 
-std::string unescaped(std::string_view cell) {
-  std::string text(cell);
-  for (size_t at = 0; (at = text.find("\"\"", at)) != npos;) text.erase(++at, 1);
-  return text;
-}
-
 class LayoutFinder {
  public:
   LayoutFinder(std::string_view text, std::span<std::string_view> lines, std::string_view target)
@@ -48,10 +36,14 @@ class LayoutFinder {
     if (rows().empty()) throw Error("it holds no numbers");
     grid_.separator = find_separator(rows());
     drop_margin();
-    target_.empty() ? drop_preamble() : drop_down_to_target();
+    const Header header = find_header(text_, grid_, target_);
+    header_ = header.cells;
+    header_line_ = header.line;
+    grid_ = grid_.below(header.lines);
     width_ = find_width();
     refuse_decimal_commas();
     find_labels();
+    refuse_total_row();
     refuse_bare_header();
     if (target_.empty()) refuse_bare_index();
     if (header_.size() != width_) header_.clear();
@@ -64,7 +56,7 @@ class LayoutFinder {
   std::span<std::string_view> rows() const { return grid_.rows; }
 
   [[noreturn]] void fail(std::string_view place, std::string_view cause) const {
-    throw Error(std::format("line {}, column 1: {}", line_number(text_, place), cause));
+    fail_at(text_, place, 0, cause);
   }
 
   /// A sheet's table need not start in its first column.
@@ -73,96 +65,6 @@ class LayoutFinder {
     while (grid_.separator != ' ' && rows().size() > 1 && std::ranges::all_of(rows(), indented)) {
       for (std::string_view& row : rows()) row.remove_prefix(1);
     }
-  }
-
-  bool has_index_header() const { return header_.size() > 1 && is_unnamed(header_[0]); }
-
-  /// Whether the first row is a header although it holds numbers. `line` gains a corner if it lacks
-  /// one and is known to head an index.
-  bool is_header_with_numbers(Cells& line) {
-    if (rows().size() < 2) return false;
-    if (has_quoted_header(grid_)) return true;
-    const Cells next = grid_.row(1);
-    if (has_index_header() && line.size() == header_.size() && line[0].empty()) {
-      // A further level of column labels lies under repeated ones, or over the name of the index.
-      const auto labels = std::ranges::find_if_not(header_, is_unnamed);
-      return next.size() == 1 || std::adjacent_find(labels, header_.end()) != header_.end();
-    }
-    Cells top = line;
-    const bool cornerless = grid_.separator == ' ' && rows()[0].starts_with(' ') &&
-                            !rows()[1].starts_with(' ') && top.size() + 1 == next.size();
-    if (cornerless) top.insert(top.begin(), "");
-    if (top.size() < 2 || top.size() != next.size()) return false;
-    if (!top[0].empty() && !is_name(top[0])) return false;
-    size_t names = 0;  // where the next row has a number; one alone could be a typing error
-    for (size_t col = 0; col < top.size(); ++col)
-      names += is_name(top[col]) && is_number(next[col]);
-    if (names > (top[0].empty() ? 0 : 1) || (names > 0 && is_label(next[0]))) {
-      return true;
-    }
-    if (!header_.empty() && header_.size() + 1 >= top.size() && header_.size() <= top.size())
-      return false;
-    const Verdict verdict = is_numeric_header(top, grid_.below(1));
-    if (verdict == Verdict::unclear) {
-      fail(rows()[0],
-           std::format("{}, so this could be a header of numbers, or data; {}, or name "
-                       "the columns with words",
-                       top[0].empty() ? "the cell is empty" : excerpt(top[0]) + " is no number",
-                       top[0].empty() ? "fill it in" : "correct it"));
-    }
-    if (verdict == Verdict::no) return false;
-    line = std::move(top);
-    line[0] = {};
-    return true;
-  }
-
-  /// A title may hold numbers ("Run 3, 20 dB"), as long as it cannot be a row with a bad cell.
-  bool is_title(const Cells& line) const {
-    if (rows().size() == 1 || std::ranges::none_of(line, is_word)) return false;
-    if (is_word(line[0]) && is_header(grid_.row(1))) return true;
-    const Cells data = grid_.row(rows().size() - 1);
-    const auto numbers = static_cast<size_t>(std::ranges::count_if(line, is_number));
-    const bool numbered_name = is_word(line[0]) && is_digits(line.back()) && !is_integer(data[0]);
-    if (data.size() == 1 && numbered_name) return true;  // "Signal 1"
-    const bool mostly_words = 2 * numbers < line.size();
-    return line.size() != data.size() &&
-           (mostly_words || (is_word(line[0]) && numbers < data.size()));
-  }
-
-  void drop_preamble() {
-    const std::string_view last = rows().back();
-    for (; !rows().empty(); grid_ = grid_.below(1)) {
-      Cells line = grid_.row(0);
-      const bool header = is_header(line) || is_header_with_numbers(line);
-      const bool under_header =
-          has_index_header() || (line.size() > 1 && line.size() == header_.size());
-      if (!header && (under_header || !is_title(line))) return;
-      if (has_index_header() && line.size() < header_.size()) continue;  // the index's name
-      header_ = header ? std::move(line) : Cells();
-      header_line_ = rows()[0];
-    }
-    fail(last, excerpt(last) + " is not a row of numbers, and neither is any line above it");
-  }
-
-  /// The header is known by one of its names, so the others may be anything.
-  void drop_down_to_target() {
-    for (size_t row = 0; row + 1 < rows().size(); ++row) {
-      const Cells line = grid_.row(row);
-      if (std::ranges::contains(line, target_, unescaped) &&
-          line.size() + 1 >= grid_.row(row + 1).size()) {
-        header_ = line;
-        header_line_ = rows()[row];
-        grid_ = grid_.below(row + 1);
-        return;
-      }
-    }
-    drop_preamble();
-    if (header_.empty()) throw Error("it has no header that names its columns");
-    std::vector<std::string> names;
-    for (const std::string_view name : header_) {
-      if (!name.empty()) names.push_back(excerpt(unescaped(name)));
-    }
-    throw Error(std::format("it has no column {}; it has {}", excerpt(target_), join(names, ", ")));
   }
 
   /// A row that ends in a separator may lack its last number, which is then reported.
@@ -189,7 +91,10 @@ class LayoutFinder {
   bool is_label_column(size_t col) const {
     if (!target_.empty() && unescaped(header_[col]) == target_) return false;
     const bool leading = labels_.size() == col;
-    if (leading && (is_unnamed(header_[col]) || (col == 0 && has_row_names(grid_)))) return true;
+    if (col == 0 && (is_unnamed(header_[0]) || has_row_names(grid_))) return true;
+    // A further level of pandas' index.
+    if (leading && is_unnamed(header_[col]) && std::ranges::all_of(grid_.column(col), is_integer))
+      return true;
     if (leading && names_index(header_[col])) {
       const Cells index = grid_.column(col);
       if (are_distinct_integers(index) || std::ranges::any_of(index, is_label)) return true;
@@ -234,6 +139,14 @@ class LayoutFinder {
     fail(rows()[0], std::format("{} could be two numbers or one with a decimal comma; use "
                                 "decimal points, or a header that names both columns",
                                 excerpt(rows()[0])));
+  }
+
+  void refuse_total_row() const {
+    if (header_.empty() || labels_.empty()) return;
+    const std::string_view name = grid_.cell(rows().size() - 1, labels_.front());
+    if (!is_one_of(name, {"total", "totals", "grand total", "sum", "mean", "average"})) return;
+    fail(name, std::format("the last row, {}, could be data or a summary; delete it, or rename it",
+                           excerpt(name)));
   }
 
   /// pandas' header 0, 1, 2... looks like numbers when it writes no index.

@@ -1,7 +1,9 @@
 #include "io/text/lines.hpp"
 
 #include <algorithm>
+#include <format>
 
+#include "base/error.hpp"
 #include "base/threads.hpp"
 #include "io/strings.hpp"
 
@@ -159,6 +161,18 @@ Cells split_cells(std::string_view line, char separator) {
   Cells cells;
   split_cells(line, separator, cells);
   return cells;
+}
+
+std::string unescaped(std::string_view cell) {
+  std::string text(cell);
+  for (size_t at = 0; (at = text.find("\"\"", at)) != npos;) text.erase(++at, 1);
+  return text;
+}
+
+void fail_at(std::string_view text, std::string_view part, size_t col, std::string_view cause) {
+  if (count_of(part, '"') % 2 != 0)
+    cause = "a quotation mark has no partner; keep each cell on one line";
+  throw Error(std::format("line {}, column {}: {}", line_number(text, part), col + 1, cause));
 }
 
 size_t line_number(std::string_view text, std::string_view part) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -44,6 +45,12 @@ std::string_view take_cell(std::string_view& line, char separator);
 void split_cells(std::string_view line, char separator, Cells& cells);
 Cells split_cells(std::string_view line, char separator);
 
+/// A cell's text, in which a quotation mark stands twice.
+std::string unescaped(std::string_view cell);
+
+/// Throws an Error about a cell, from 0, of the line of `text` on which `part` of it starts.
+[[noreturn]] void fail_at(std::string_view text, std::string_view part, size_t col,
+                          std::string_view cause);
 /// The number, from 1, of the line of `text` on which `part` of it starts.
 size_t line_number(std::string_view text, std::string_view part);
 

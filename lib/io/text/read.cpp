@@ -99,8 +99,7 @@ class RowParser {
         heading.empty()
             ? ""
             : std::format(" (row {} of {})", row - layout_.grid.rows.begin() + 1, excerpt(heading));
-    throw Error(
-        std::format("line {}, column {}: {}{}", line_number(text_, line), col + 1, cause, place));
+    fail_at(text_, line, col, cause + place);
   }
 
   std::string_view text_;
