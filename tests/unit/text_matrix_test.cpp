@@ -153,7 +153,7 @@ TEST_CASE("text: a bad cell or row is reported with its place") {
       {"name,a,b\np,NA,NA\nq,3,4\n", "line 2, column 2"},
       {"date,a,b\n2024-01-01,,\n2024-01-02,,\n2024-01-03,3,4\n", "line 2, column 2"},
       {",a,b\np,,\nq,3,4\n", "line 2, column 2"},
-      {"name,a\np,1\n\"q\nr\",2\n", "keep each cell on one line"},
+      {"name,a\np,1\n\"q\nr\",2\ns,3\n", "keep each cell on one line"},
       {"1 2\n3\n", "line 2, column 2"},
       {"1,2\na,b\n3,4\n", "line 2, column 1"},
       {"1,5;2.5\n", "line 1, column 2"},

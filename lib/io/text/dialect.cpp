@@ -16,6 +16,8 @@ namespace {
 constexpr size_t npos = std::string_view::npos;
 /// Enough of a line to judge it by.
 constexpr size_t kSample = 4096;
+/// If none of so many lines is all numbers, the rows have names, and the last one will do.
+constexpr size_t kMostTitles = 1000;
 
 /// Beside semicolons or tabs, a comma is a decimal mark, unless a blank follows it.
 char separator_of(std::string_view line) {
@@ -43,7 +45,7 @@ bool could_group(std::string_view cell, size_t mark) {
 }  // namespace
 
 char find_separator(std::span<const std::string_view> lines) {
-  for (const std::string_view line : lines) {
+  for (const std::string_view line : lines | std::views::take(kMostTitles)) {
     const char separator = separator_of(line);
     Cells cells = split_cells(line.substr(0, kSample), separator);
     if (line.size() > kSample && cells.size() > 1) cells.pop_back();
