@@ -12,10 +12,10 @@
 namespace stela::plot {
 namespace {
 
-constexpr std::array kSettings = {"label",     "method",         "snr",          "sparsity",
-                                  "nonzeros",  "layer",          "amplitude",    "lambda_ratio",
-                                  "lambda",    "dict_kind",      "dict_rows",    "dict_cols",
-                                  "train_snr", "dict_condition", "train_recipe", "train_sparsity"};
+constexpr std::array kSettings = {
+    "label",     "method",         "snr",          "sparsity",       "nonzeros",  "layer",
+    "amplitude", "lambda_ratio",   "lambda",       "dict_kind",      "dict_rows", "dict_cols",
+    "train_snr", "dict_condition", "train_recipe", "train_sparsity", "joint",     "basis"};
 
 constexpr std::array kRepeats = {"file", "seed", "train_seed", "train_data_seed", "dict_seed"};
 
@@ -96,12 +96,14 @@ Columns other_settings(const Rows& rows, Columns columns) {
   };
   add_those_that_split(kSettings);
   // Rows with one seed are no repeats, so they differ in a setting of the user's own. A sweep
-  // puts those after the last seed.
+  // puts those after eval's own.
   if (!rows.empty() &&
       std::ranges::all_of(rows, [](auto& row) { return row.number("seed").has_value(); })) {
     columns.append_range(kRepeats);
     add_those_that_split(std::array{"count"});
-    const auto is_own = [](const std::string& name) { return !name.ends_with("seed"); };
+    const auto is_own = [](const std::string& name) {
+      return !std::ranges::contains(kSettings, name) && !std::ranges::contains(kRepeats, name);
+    };
     add_those_that_split(rows.front() | std::views::keys | std::views::reverse |
                          std::views::take_while(is_own) | std::ranges::to<Columns>());
   }

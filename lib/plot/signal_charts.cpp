@@ -9,12 +9,14 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "io/input.hpp"
+#include "synth/dictionaries.hpp"
 
 namespace stela::plot {
 namespace {
 
 // A sparse spectrum is mostly zeros, which have no level in dB. They are drawn at this one.
 constexpr double kFloorDb = -40;
+constexpr double kRounding = 1e-9;  // so that a step such as 0.1 reaches the end of its grid
 
 /// An estimate, its truth if there is one, and what their files record.
 struct Result {
@@ -75,29 +77,26 @@ std::vector<Point> nonzeros(const std::vector<double>& values) {
 
 /// The angle of each entry, in degrees.
 std::vector<double> grid(const Result& result, std::string angles) {
-  const size_t count = result.x_hat.rows();
+  const auto count = static_cast<double>(result.x_hat.rows());
+  const auto at_each_entry = [&](auto angle) {
+    return std::views::iota(0UZ, result.x_hat.rows()) | std::views::transform(angle) |
+           std::ranges::to<std::vector>();
+  };
   if (angles.empty()) angles = to_text(result.recorded("gen-dict", "angles"));
-  if (angles.empty() && to_text(result.recorded("gen-dict", "kind")) != "steering") {
+  if (!angles.empty()) {
+    const auto [from, step, to] = parse_angles(angles);
+    if (std::floor((to - from) / step * (1 + kRounding)) + 1 != count) {
+      throw UsageError(std::format("--angles {} is not a grid for the {} entries of {}", angles,
+                                   count, result.x_hat.name()));
+    }
+    return at_each_entry([&](double index) { return from + index * step; });
+  }
+  if (to_text(result.recorded("gen-dict", "kind")) != "steering") {
     throw UsageError(std::format("{} does not record its angles; give --angles FROM:STEP:TO",
                                  result.x_hat.name()));
   }
-  const auto parts =
-      split(angles, ':') |
-      std::views::transform([](auto part) { return to_number(part).value_or(NAN); }) |
-      std::ranges::to<std::vector>();
-  if (!angles.empty() && (parts.size() != 3 || !(std::abs((parts[2] - parts[0]) / parts[1] + 1.5 -
-                                                          static_cast<double>(count)) < 1))) {
-    throw UsageError(std::format("--angles {} is not a FROM:STEP:TO for the {} entries of {}",
-                                 angles, count, result.x_hat.name()));
-  }
-  std::vector<double> degrees;
-  for (size_t row = 0; row < count; ++row) {
-    const auto at = static_cast<double>(row);
-    degrees.push_back(angles.empty() ? std::asin(2 * at / static_cast<double>(count) - 1) * 180 /
-                                           std::numbers::pi
-                                     : parts[0] + at * parts[1]);
-  }
-  return degrees;
+  return at_each_entry(
+      [&](double index) { return std::asin(2 * index / count - 1) * 180 / std::numbers::pi; });
 }
 
 /// In dB, over those columns.

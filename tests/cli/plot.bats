@@ -175,6 +175,10 @@ for a, b in itertools.combinations(boxes, 2):
   [[ $(<drawn) == "-10 80, -5 120, 0 100, -5 120, " ]]
   fails 2 "give --angles" stela plot r.npz --spectrum
   fails 2 "for the 3 entries" stela plot r.npz --spectrum --angles 0:1:3
+  stela gen-dict --kind steering --rows 4 --angles=-20:20:20 | stela gen-data --count 4 --joint 2 --nonzeros 1 |
+    stela solve --lambda 0.1 -o joint.npz
+  [[ $(script joint.npz --spectrum --signal 1 | awk '/^-?[0-9]/ { printf "%s ", $1 }') == "-20 0 20 "* ]]
+  fails 1 "has 2 groups" stela plot joint.npz --spectrum --signal 2
   stela gen-dict --kind steering --rows 4 --cols 4 -o A.npz
   stela gen-data A.npz --count 2 --nonzeros 1 | stela solve --lambda 0.1 -o steered.npz
   [[ $(script steered.npz --spectrum | awk '/^-?[0-9]/ { printf "%.0f ", $1 }') == "-90 -30 0 30 "* ]]
@@ -188,5 +192,7 @@ np.save("one.npy", image); np.save("batch.npy", np.stack([0 * image, image], axi
   stela plot --image one.npy --truth one.npy -o p.svg
   for text in truth estimate; do texts p.svg | grep -x "$text"; done
   stela plot --image one.npy | grep @
+  stela gen-dict --kind identity --shape 4x6 | stela gen-data --count 2 --snr 30 | stela solve --lambda 0.1 -o bundle.npz
+  [[ $(script --image bundle.npz --signal 1 | grep -c '^[0-9]') == 48 ]]
   fails 1 "has 2 images" stela plot --image batch.npy --signal 2
 }

@@ -149,3 +149,40 @@ assert picked == [[sys.argv[1], lam, sys.argv[2]] for lam in ("0.1", "0.2,0.1", 
     [[ $(ls -A) == Makefile ]]
   done
 }
+
+@test "a sweep takes an operator, and remakes it when its mask changes" {
+  py 'np.save("mask.npy", np.random.default_rng(0).random(64) < 0.5)'
+  makefile 'METHODS = auto lasso' 'SNRS = 30' 'DICT_FLAGS = --kind dct --mask mask.npy'
+  make
+  [[ $(column dict_cols <results.csv | xargs) == "64 64" ]]
+  stela convert sweep/A.npz -o matrix.npy
+  make DICT=matrix.npy SWEEP_DIR=dense RESULTS=dense.csv
+  py 'nmse = np.array(sys.argv[1].split(), float).reshape(2, 2)
+assert (nmse < -10).all() and np.allclose(*nmse, atol=0.5), nmse' \
+    "$(column nmse_db <results.csv && column nmse_db <dense.csv)"
+  touch mask.npy
+  [[ $(made | wc -w) == 2 ]]
+}
+
+@test "a sweep takes --joint, and a count of nonzeros" {
+  # shellcheck disable=SC2016 # make expands it
+  makefile 'METHODS = mcmc omp lasso lstela' 'SNRS = 20' 'VARY = JOINT' 'JOINT = 1 8' \
+    'DATA_FLAGS = --joint $(JOINT) --nonzeros 7'
+  make -j
+  [[ $(column joint <results.csv | xargs) == "1 8 1 8 1 8 1 8" && -s results-joint.svg ]]
+  [[ $(column nonzeros <results.csv | uniq) == 7 ]]
+  column nmse_db <results.csv | head -6 | paste - - | while read -r alone tied; do below "$tied" "$alone"; done
+}
+
+@test "a network that fails in training is recorded and marked" {
+  # A launcher whose train reports failure, after writing the model.
+  cat >failing <<'END'
+#!/bin/sh
+stela "$@" && [ "$1" != train ] || exit 3
+END
+  chmod +x failing
+  makefile 'METHODS = lstela auto' 'SNRS = 20' "STELA = $PWD/failing"
+  make
+  [[ $(column label <results.csv | paste -sd,) == "lstela (failed in training),auto" ]]
+  below "$(column nmse_db <results.csv | head -1)" 10
+}

@@ -38,7 +38,8 @@ The source is under the MIT licence. The binaries link FFTW, so they are under t
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, make")
+# OpenBLAS's serial build may not be called from several threads.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, make, libopenblas0-pthread")
 # What a program that links the library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++ (>= 4:16), cmake (>= 4.4), pkg-config, libarmadillo-dev, libopenblas-pthread-dev, \
 libhwy-dev, libarchive-dev, libmatio-dev, libhdf5-dev, libfftw3-dev, libpng-dev, libcsv-dev, zlib1g-dev")
