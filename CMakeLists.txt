@@ -25,8 +25,10 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${STELA_WERROR}>:-Werror>
   -ftree-vectorize -fno-math-errno -fno-semantic-interposition -ffunction-sections $<$<CONFIG:>:-O2>)
 # A tool that loads only the libraries it calls starts sooner.
 add_link_options(LINKER:--as-needed,--gc-sections)
-if(NOT CMAKE_CXX_COMPILER_LAUNCHER)  # a cache such as ccache does better without
+# What shortens a build that has no cache such as ccache. Tests take longer to compile than to run.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(precompiled ${PROJECT_SOURCE_DIR}/tools/packaging/precompiled.hpp)
+  set(test_optimization -Og)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS lib/*.cpp)
@@ -74,6 +76,7 @@ if(STELA_TESTS)
   add_executable(unit-tests EXCLUDE_FROM_ALL ${test_sources})
   target_compile_definitions(unit-tests PRIVATE STELA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_precompile_headers(unit-tests PRIVATE ${precompiled})
+  target_compile_options(unit-tests PRIVATE ${test_optimization})
   target_link_libraries(unit-tests PRIVATE stela rapidcheck)
   add_executable(bench-kernels EXCLUDE_FROM_ALL tests/bench/kernels.cpp)
   target_link_libraries(bench-kernels PRIVATE stela)

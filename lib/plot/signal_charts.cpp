@@ -125,11 +125,12 @@ Series pixels(const Reader& images, size_t index, size_t longest_side) {
   Series series{"", Mark::pixels, std::vector<Point>(divide_up(shape[0], block) * width)};
   const std::vector<double> values = column(batch, index, images.layout().complex);
   for (size_t at = 0; at < values.size(); ++at) {
-    const size_t top = at / shape[1] / block * block;
-    const size_t left = at % shape[1] / block * block;
-    const size_t area = std::min(block, shape[0] - top) * std::min(block, shape[1] - left);
-    Point& pixel = series.points[top / block * width + left / block];
-    pixel = {static_cast<double>(left / block), static_cast<double>(top / block),
+    const size_t row = at / shape[1] / block;
+    const size_t col = at % shape[1] / block;
+    const size_t area =
+        std::min(block, shape[0] - row * block) * std::min(block, shape[1] - col * block);
+    Point& pixel = series.points[row * width + col];
+    pixel = {static_cast<double>(col), static_cast<double>(row),
              pixel.z + values[at] / static_cast<double>(area)};
   }
   return series;

@@ -15,10 +15,10 @@ struct SignalOptions {
 };
 
 /// The entries of one signal. Complex ones are shown by their modulus.
-Chart stem_chart(const std::string& result, const SignalOptions& options);
+Chart stem_chart(const std::string& file, const SignalOptions& options);
 
 /// The power of each entry, averaged over the snapshots, against its angle.
-Chart spectrum_chart(const std::string& result, const SignalOptions& options);
+Chart spectrum_chart(const std::string& file, const SignalOptions& options);
 
 /// Grey images side by side, on one scale, each averaged down to at most `longest_side` pixels.
 Chart image_chart(const std::vector<std::string>& files, const SignalOptions& options,
