@@ -7,9 +7,9 @@
 #include "io/text/text.hpp"
 
 namespace stela {
-namespace {
 
-NamedTable split_table(std::string_view text, const std::string& name, const std::string& target) {
+NamedTable parse_named_table(std::string_view text, const std::string& name,
+                             const std::string& target) {
   const Lines lines(text);
   const TextLayout layout = find_layout(text, lines.all, target);
   NamedTable table;
@@ -38,8 +38,6 @@ NamedTable split_table(std::string_view text, const std::string& name, const std
   return table;
 }
 
-}  // namespace
-
 NamedTable read_named_table(const std::string& path, const std::string& target) {
   const std::shared_ptr<Bytes> bytes = open_bytes(path);
   const std::string name = display_name(path);
@@ -47,7 +45,7 @@ NamedTable read_named_table(const std::string& path, const std::string& target) 
     if (recognise(*bytes) != Format::txt) {
       throw Error("it has no column names; --target needs a text table with a header");
     }
-    return split_table(Text(*bytes).view(), name, target);
+    return parse_named_table(Text(*bytes).view(), name, target);
   });
 }
 

@@ -18,5 +18,8 @@ struct NamedTable {
 /// Reads "-" or a path. Throws an Error that lists the columns unless exactly one is called
 /// `target`, and one that names the line and the column of a missing value.
 NamedTable read_named_table(const std::string& path, const std::string& target);
+/// The same for its text, which messages call `name`.
+NamedTable parse_named_table(std::string_view text, const std::string& name,
+                             const std::string& target);
 
 }  // namespace stela

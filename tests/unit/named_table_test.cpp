@@ -1,6 +1,5 @@
 #include "io/named_table.hpp"
 
-#include <fstream>
 #include <ranges>
 
 #include "io/writer.hpp"
@@ -14,9 +13,7 @@ namespace {
 using Names = std::vector<std::string>;
 
 NamedTable table_of(std::string_view text, const std::string& target) {
-  const Folder folder;
-  std::ofstream(folder / "t.csv") << text;
-  return read_named_table(folder / "t.csv", target);
+  return parse_named_table(text, "t.csv", target);
 }
 
 std::vector<double> numbers(const Reader& matrix) {

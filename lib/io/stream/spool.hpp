@@ -17,6 +17,8 @@ class Spool : public Bytes {
   void drain(const Descriptor& pipe);
 
  private:
+  /// Appends what the kernel can move from the pipe by itself: usually all.
+  void splice_to_file(const Descriptor& pipe);
   void fetch(size_t offset, std::span<std::byte> into) override;
 
   std::unique_ptr<std::byte, FreeMemory> memory_;

@@ -24,8 +24,9 @@ bool is_monotonic(Run cells, size_t least) {
           std::ranges::adjacent_find(values, std::less_equal()) == values.end());
 }
 
-/// Of a cell that does not open the text.
-bool is_quoted(std::string_view cell) { return *std::prev(cell.data()) == '"'; }
+bool is_quoted(std::string_view cell, std::string_view line) {
+  return cell.data() > line.data() && *std::prev(cell.data()) == '"';
+}
 
 /// Quotes around a decimal comma only keep it from separating.
 bool is_quoted_by_choice(const Grid& grid, size_t row) {
@@ -87,8 +88,8 @@ bool is_text_column(const Grid& grid, size_t col) {
 bool has_row_names(const Grid& grid) {
   const Cells top = grid.row(0);
   if (top.size() < 2) return false;
-  const auto bare_number = [](std::string_view cell) {
-    return is_number(cell) && !is_quoted(cell);
+  const auto bare_number = [&](std::string_view cell) {
+    return is_number(cell) && !is_quoted(cell, grid.rows[0]);
   };
   const bool bare = std::ranges::any_of(top | std::views::drop(1), bare_number);
   bool any = false;
@@ -104,8 +105,8 @@ bool has_row_names(const Grid& grid) {
 bool has_quoted_header(const Grid& grid) {
   if (grid.rows.size() < 2 || !grid.rows[0].starts_with('"') || grid.rows[1].ends_with('"'))
     return false;
-  const auto quoted = [](std::string_view cell) {
-    return is_quoted(cell) && !(cell.contains(',') && is_number(cell));
+  const auto quoted = [&](std::string_view cell) {
+    return is_quoted(cell, grid.rows[0]) && !(cell.contains(',') && is_number(cell));
   };
   const Cells top = grid.row(0);
   const Cells next = grid.row(1);
