@@ -67,11 +67,11 @@ TEST_CASE("segments of a long convolution give back every spike, at its ends too
     const Array x = random_array({a.cols(), 2, circular}, 3, 0.02);
     x.reals<double>()(0, 0) = x.reals<double>()(x.reals<double>().rows - 1, 1) = 1;
     SolverOptions options;
-    options.lambda = {1e-8};
+    options.noise = 1e-9;
     const auto method = make_segmented(
-        a, 1, [&](const Operator& part) { return make_solver("lasso", part, options); });
+        a, 1, [&](const Operator& part) { return make_solver("omp", part, options); });
     REQUIRE(method);
-    CHECK(max_difference(solved(*method, measured(a, x), x.layout()), x) < 1e-4);
+    CHECK(max_difference(solved(*method, measured(a, x), x.layout()), x) < 1e-6);
   }
 }
 
