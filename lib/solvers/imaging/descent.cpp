@@ -109,12 +109,19 @@ void Descent::step(double lambda) {
 void Descent::shrink(double lambda) {
   const size_t group = problem_.a.group();
   const auto inverse_knee = static_cast<float>(1 / (kKnee * detail_size_));
+  const auto shrink_by = [&](double weight, std::span<float> row) {
+    (group == 1 ? shrink_row<1> : shrink_row<2>)(row, static_cast<float>(lambda * weight),
+                                                 inverse_knee);
+  };
+  if (grid_ == Grid::fixed) {
+    return parallel_blocks(x_.rows(), kPassBlock, [&](size_t first, size_t count) {
+      shrink_by(1, next_.column(0).subspan(first, count));
+    });
+  }
   for (const Band& band : bands_) {
-    const double weight = grid_ == Grid::fixed ? 1 : std::pow(kLevelWeight, band.level);
+    const double weight = std::pow(kLevelWeight, band.level);
     parallel_pass(band.rows(), band.size[2] * group, [&](size_t row) {
-      const std::span details = problem_.wavelets.row(&next_(0, 0), band, row);
-      (group == 1 ? shrink_row<1> : shrink_row<2>)(details, static_cast<float>(lambda * weight),
-                                                   inverse_knee);
+      shrink_by(weight, problem_.wavelets.row(&next_(0, 0), band, row));
     });
   }
 }

@@ -7,8 +7,8 @@
 namespace stela::imaging {
 
 enum class Grid {
-  fixed,
-  shifting,  ///< at random in each step: cycle spinning (Figueiredo and Nowak, 2003)
+  fixed,     ///< for a signal that is sparse on it, so all of its coefficients cost alike
+  shifting,  ///< at random in each step (Figueiredo and Nowak, 2003); the coarsest band is free
 };
 
 /// What the signals of a batch share.
@@ -19,7 +19,7 @@ struct Problem {
 };
 
 /// FISTA on one signal, from zero. Each wavelet detail c costs λ·τ·log(1 + |c|/τ), which is the ℓ₁
-/// norm for small ones and spares edges (Candès, Wakin and Boyd, 2008). The coarsest band is free.
+/// norm for small ones and spares edges (Candès, Wakin and Boyd, 2008).
 class Descent {
  public:
   /// The arguments must outlive it.
