@@ -155,14 +155,16 @@ void Wavelets<T>::filter(const Strip& strip, bool inverse) const {
 }
 
 template <class T>
-std::vector<Band> Wavelets<T>::bands() const {
+std::vector<Band> Wavelets<T>::bands(bool with_leftovers) const {
   std::vector<Band> bands;
   for (size_t level = 0; level < levels_; ++level) {
     const Dims whole = corner(level);
     for (size_t highs = 1; highs < 8; ++highs) {  // a bit for each axis
       Band band{level, Dims(3), corner(level + 1)};
       for (size_t axis = 0; axis < 3; ++axis) {
-        if ((highs >> axis & 1) != 0) band.first[axis] = band.size[axis] = whole[axis] / 2;
+        if ((highs >> axis & 1) == 0) continue;
+        band.first[axis] = band.size[axis];
+        band.size[axis] = with_leftovers ? whole[axis] - band.first[axis] : whole[axis] / 2;
       }
       if (volume(band.size) > 0) bands.push_back(band);
     }

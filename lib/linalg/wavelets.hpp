@@ -31,8 +31,9 @@ class Wavelets {
   void analyse(T* array, const Shift& shift = {}) const;
   void synthesise(T* array, const Shift& shift = {}) const;
 
-  /// The bands of details: all but the coarsest corner and the samples that odd lengths leave.
-  std::vector<Band> bands() const;
+  /// The bands of details: all but the coarsest corner and, unless `with_leftovers`, the samples
+  /// that odd lengths leave.
+  std::vector<Band> bands(bool with_leftovers = false) const;
   /// The reals of one of a band's rows(), which run along the last axis.
   std::span<T> row(T* array, const Band& band, size_t index) const {
     const size_t line =

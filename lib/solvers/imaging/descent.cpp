@@ -36,13 +36,13 @@ Descent::Descent(const Problem& problem, Grid grid, View<const float> b)
     : problem_(problem),
       grid_(grid),
       b_(b),
-      bands_(problem.wavelets.bands()),
+      bands_(problem.wavelets.bands(problem.cosines.has_value())),
       x_(problem.a.cols() * problem.a.group(), 1),
       ahead_(x_.rows(), 1),
       next_(x_.rows(), 1),
       residual_(b.rows, 1) {
   problem.a.adjoint<float>(b, next_);
-  problem.wavelets.analyse(&next_(0, 0));
+  transform(Direction::forward);
   double squares = 0;
   for (const Band& band : bands_) {
     for (size_t row = 0; row < band.rows(); ++row) {
@@ -95,15 +95,28 @@ void Descent::step(double lambda) {
 
   Wavelets<float>::Shift shift{};
   if (grid_ == Grid::shifting) std::ranges::generate(shift, [&] { return random_.bits(); });
-  problem_.wavelets.analyse(next, shift);
+  transform(Direction::forward, shift);
   shrink(lambda);
-  problem_.wavelets.synthesise(next, shift);
+  transform(Direction::backward, shift);
 
   const auto count = static_cast<float>(steps_++);
   parallel_pass(x_.rows(), 1,
                 [=, last = &x_(0, 0), momentum = std::min(count / (count + 3), kMomentum)](
                     size_t j) { ahead[j] = next[j] + momentum * (next[j] - last[j]); });
   std::swap(x_, next_);
+}
+
+void Descent::transform(Direction direction, const Wavelets<float>::Shift& shift) {
+  const bool forward = direction == Direction::forward;
+  float* const next = &next_(0, 0);
+  if (!problem_.cosines) {
+    return forward ? problem_.wavelets.analyse(next, shift)
+                   : problem_.wavelets.synthesise(next, shift);
+  }
+  const Scratch<float> before(next_.rows());
+  std::copy_n(next, next_.rows(), before.begin());
+  forward ? problem_.cosines->adjoint<float>(before.view(), next_)
+          : problem_.cosines->apply<float>(before.view(), next_);
 }
 
 void Descent::shrink(double lambda) {

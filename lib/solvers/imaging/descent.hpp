@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/random.hpp"
+#include "linalg/fft.hpp"
 #include "linalg/wavelets.hpp"
 #include "model/operator.hpp"
 
@@ -15,6 +16,8 @@ enum class Grid {
 struct Problem {
   Operator a;  ///< of unit norm
   Wavelets<float> wavelets;
+  /// If present, the basis in place of those. Its octaves lie as their bands do, and do not shift.
+  std::optional<Operator> cosines;
   std::vector<size_t> held;  ///< the reals of b that a search does not fit
 };
 
@@ -37,6 +40,7 @@ class Descent {
 
  private:
   void step(double lambda);
+  void transform(Direction direction, const Wavelets<float>::Shift& shift = {});
   void shrink(double lambda);
 
   const Problem& problem_;

@@ -112,7 +112,12 @@ class Imaging final : public Method {
  public:
   Imaging(const Operator& a, const Basis& basis)
       : norm_(a.spectral_norm() > 0 ? a.spectral_norm() : 1),
-        problem_{norm_ == 1 ? a : a.scaled(1 / norm_), wavelets_of<float>(basis, a.group()), {}} {
+        problem_{
+            norm_ == 1 ? a : a.scaled(1 / norm_),
+            wavelets_of<float>(is_wavelet(basis) ? basis : Basis{"db2", basis.shape}, a.group()),
+            {},
+            {}} {
+    if (!is_wavelet(basis)) problem_.cosines = synthesis(basis, a.group() == 2);
     problem_.held = held_measurements(problem_);
   }
 
@@ -143,7 +148,7 @@ class Imaging final : public Method {
     for (double& sample : x) sample /= norm_;
     const size_t steps = fixed.steps() + shifting.steps();
     if (const Observer observer = tile.observer()) observer(0, 1, x);
-    return {.method = "wavelets",
+    return {.method = "imaging",
             .lambda = winner.lambda() * norm_ / tile.scale(0),
             .iterations = steps,
             .status = Status::completed};
@@ -156,11 +161,13 @@ class Imaging final : public Method {
 }  // namespace
 
 bool suits_imaging(const Operator& a, const Basis& basis, const SolverOptions& options) {
-  constexpr size_t kFewest = 1000;  // a tenth of fewer measurements cannot tell one λ from the next
+  constexpr size_t kFewest = 128;  // a tenth of fewer measurements cannot tell one λ from the next
   const bool plain = options.joint == 1 && !options.probability && !options.tol &&
                      !options.max_iterations && options.precision != Precision::f64;
-  return plain && is_wavelet(basis) && std::min(a.rows(), a.cols()) >= kFewest &&
-         (basis.shape.size() > 1 || a.is_large());
+  const bool is_image =
+      std::ranges::count_if(basis.shape, [](size_t length) { return length > 1; }) > 1;
+  return plain && std::min(a.rows(), a.cols()) >= kFewest &&
+         (is_image || (is_wavelet(basis) && a.is_large()));
 }
 
 std::unique_ptr<Method> make_imaging(const Operator& a, const Basis& basis) {
