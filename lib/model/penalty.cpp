@@ -59,9 +59,7 @@ std::vector<Interval> checked_bounds(const PenaltyOptions& options, size_t cols)
 
 Penalty::Penalty(const PenaltyOptions& options, size_t cols, size_t group)
     : group_(group),
-      width_(options.joint),
-      nonneg_(options.nonneg || options.simplex),
-      sums_to_one_(options.simplex),
+      options_(options),
       weights_(for_each_real(options.weights, 1, "weights", cols, group)),
       inverse_weights_(weights_.size()),
       bounds_(checked_bounds(options, cols)) {
@@ -76,6 +74,15 @@ Penalty::Penalty(const PenaltyOptions& options, size_t cols, size_t group)
   if (options.ridge == 0) return;
   ridge_ = for_each_real(options.ridge_weights, 1, "ridge's weights", cols, group);
   for (double& factor : ridge_) factor *= options.ridge;
+}
+
+std::unique_ptr<const Penalty> Penalty::restricted(std::span<const size_t> cols) const {
+  PenaltyOptions part = options_;
+  for (Array* values : {&part.weights, &part.lower, &part.upper, &part.ridge_weights}) {
+    if (values->rows() > 1) *values = values->transposed();
+    if (values->cols() > 1) *values = values->pick(cols);
+  }
+  return make_penalty(part, cols.size(), group_);
 }
 
 double Penalty::value(View<const double> x, double lambda) const {

@@ -46,7 +46,7 @@ class Penalty {
   /// Rows in a group: 1, or 2 for complex data.
   size_t group() const { return group_; }
   /// Columns in an x.
-  size_t width() const { return width_; }
+  size_t width() const { return options_.joint; }
   /// These three have an entry for each row, except that ridge() is empty if there is none.
   const Vector<>& weights() const { return weights_; }
   const Vector<>& inverse_weights() const { return inverse_weights_; }  ///< zero where w is
@@ -54,12 +54,15 @@ class Penalty {
   /// The rows whose weight is zero.
   std::span<const size_t> unpenalised() const { return unpenalised_; }
   /// False if no real has a bound.
-  bool is_bounded() const { return nonneg_ || !bounds_.empty(); }
+  bool is_bounded() const { return is_nonneg() || !bounds_.empty(); }
   Interval bounds(size_t row, double unit) const {
     if (!bounds_.empty()) return {unit * bounds_[row].lower, unit * bounds_[row].upper};
-    return nonneg_ ? Interval{.lower = 0} : Interval{};
+    return is_nonneg() ? Interval{.lower = 0} : Interval{};
   }
-  bool sums_to_one() const { return sums_to_one_; }
+  bool sums_to_one() const { return options_.simplex; }
+
+  /// The same penalty on the listed coefficients, for when the others stay at zero.
+  std::unique_ptr<const Penalty> restricted(std::span<const size_t> cols) const;
 
   double value(View<const double> x, double lambda) const;
   /// Σ wⱼ‖xⱼ‖.
@@ -87,13 +90,11 @@ class Penalty {
   /// Throws if an array does not fit, or if no x meets the bounds.
   Penalty(const PenaltyOptions& options, size_t cols, size_t group);
 
-  bool is_nonneg() const { return nonneg_; }
+  bool is_nonneg() const { return options_.nonneg || options_.simplex; }
 
  private:
   size_t group_;
-  size_t width_;
-  bool nonneg_;
-  bool sums_to_one_;
+  PenaltyOptions options_;
   Vector<> weights_;
   Vector<> inverse_weights_;
   Vector<> ridge_;

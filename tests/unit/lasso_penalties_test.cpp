@@ -31,6 +31,7 @@ std::vector<Case> every_case() {
   add("unpenalised", free_first);
   add("joint", [](O& o) { o.joint = 3; });
   add("joint, L > M", [](O& o) { o.joint = 6; }, true, 4);
+  add("joint, real, L > M", [](O& o) { o.joint = 6; }, false, 4);
   add("joint, unpenalised", [&](O& o) { o.joint = 2, free_first(o); }, true);
   add("joint, non-negative", [](O& o) { o.joint = 3, o.nonneg = true; });
   add("ridge", [](O& o) { o.ridge = 0.3; });
@@ -51,7 +52,7 @@ struct Data {
   explicit Data(const Case& given)
       : a(with_columns_scaled(
             make_dictionary({.rows = given.rows, .cols = 20, .complex = given.complex}),
-            [](size_t col) { return 0.6 + 0.3 * static_cast<double>(col % 4); })),
+            [](size_t col) { return 0.6 + 0.045 * static_cast<double>(col); })),
         b(random_array({given.rows, 6, given.complex}, 4)) {}
   Array a;
   Array b;
@@ -155,6 +156,24 @@ TEST_CASE("groups of any size are certified on near-parallel columns") {
       CHECK((a.complex() || solve_with("lasso", a, b, options).converged()));
     }
   }
+}
+
+TEST_CASE("many snapshots are traced and started like a few, though they repeat one signal") {
+  const Array a = make_dictionary({.rows = 5, .cols = 12, .complex = true});
+  const Array one = random_array({5, 1, true}, 1);
+  const std::vector<size_t> repeats(16);
+  const Array x = solve_with("lasso", a, one, at_lambda(0.1)).x.pick(repeats);
+  SolverOptions options = at_lambda(0.4);
+  options.joint = 16;
+  const Array last = Array::zeros(x.layout());
+  const Observer observer = [&](size_t signal, size_t, std::span<const double> seen) {
+    std::ranges::copy(seen, last.reals<double>().column(signal).begin());
+  };
+  CHECK(max_difference(solve_batch("lasso", a, {one.pick(repeats), {}, {}, observer}, options).x,
+                       x) < 1e-9);
+  CHECK(max_difference(last, x) < 1e-9);
+  CHECK(solve_batch("ista", a, {one.pick(repeats), {}, x, {}}, options).outcomes[15].iterations ==
+        0);
 }
 
 TEST_CASE("the simplex takes a zero column, a zero signal and a signal far outside it") {

@@ -143,14 +143,15 @@ TEST_CASE("cross-validation and a known noise level come close to the oracle") {
   }
 }
 
-TEST_CASE("cross-validation is not misled by rows that the others cannot predict") {
+TEST_CASE("a staircase, whose steps no other row predicts, gets generalised cross-validation") {
   const Array steps = Array::zeros({50, 50});
   for (size_t col = 0; col < 50; ++col) {
     std::ranges::fill(steps.reals<double>().column(col).subspan(col), 1);
   }
   const Examples data = examples(steps, {.nonzeros = 3, .snr = 50}, 40);
   const Array x = solve_with("lasso", steps, data.b, searching(LambdaSearch::cv)).x;
-  CHECK(nmse_db(x, data.x) < oracle_lasso_db(steps, data) + 2.5);
+  // It aims at the error in Ax, not in x. Holding rows out would lose 28 dB.
+  CHECK(nmse_db(x, data.x) < oracle_lasso_db(steps, data) + 4);
 }
 
 TEST_CASE("OMP recovers sparse signals exactly, on columns of any norm") {

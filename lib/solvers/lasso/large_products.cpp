@@ -14,37 +14,13 @@ namespace {
 
 using V = Vectors<double>;
 
-std::unique_ptr<const Penalty> restricted(const Penalty& whole, std::span<const size_t> cols) {
-  const auto picked = [&](const auto& value_at) {
-    const Array values(Layout{cols.size(), 1});
-    std::ranges::transform(cols, values.reals<double>().data,
-                           [&](size_t col) { return value_at(col * whole.group()); });
-    return values;
-  };
-  PenaltyOptions part{.weights = picked([&](size_t row) { return whole.weights()[row]; }),
-                      .simplex = whole.sums_to_one(),
-                      .joint = whole.width()};
-  part.nonneg = whole.is_bounded() && std::ranges::all_of(cols, [&](size_t row) {
-                  return whole.bounds(row, 1).lower == 0 && std::isinf(whole.bounds(row, 1).upper);
-                });
-  if (whole.is_bounded() && !part.nonneg) {
-    part.lower = picked([&](size_t row) { return whole.bounds(row, 1).lower; });
-    part.upper = picked([&](size_t row) { return whole.bounds(row, 1).upper; });
-  }
-  if (whole.ridge().size() > 0) {
-    part.ridge = 1;
-    part.ridge_weights = picked([&](size_t row) { return whole.ridge()[row]; });
-  }
-  return make_penalty(part, cols.size(), whole.group());
-}
-
 /// The problem on some coefficients, in steps that treat every column alike.
 class Part {
  public:
   Part(const Problem& whole, const Signal& signal, std::span<const size_t> cols)
       : rows_(rows_of(cols, whole.group())),
         a_(whole.op->restricted(cols)),
-        penalty_(restricted(whole.penalty, cols)),
+        penalty_(whole.penalty.restricted(cols)),
         steps_(rows_.size()),
         inverse_steps_(rows_.size()),
         image_(signal.b.rows(), signal.b.cols()) {

@@ -5,11 +5,13 @@
 #include <cmath>
 #include <format>
 #include <ranges>
+#include <utility>
 
 #include "base/error.hpp"
 #include "solvers/lasso/certificate.hpp"
 #include "solvers/lasso/cross_validation.hpp"
 #include "solvers/lasso/safe_scale.hpp"
+#include "solvers/lasso/snapshots.hpp"
 
 namespace stela::lasso {
 namespace {
@@ -196,6 +198,12 @@ std::unique_ptr<Method> make_method(std::string_view name, MakeSteps make_steps,
         "with λ = 0 this is least squares, which has no unique solution for a {} dictionary; give "
         "a small positive λ, such as --lambda-ratio 1e-6",
         a.shape()));
+  }
+  // The choice of λ counts the measurements, and x ≥ 0 would not survive a rotation.
+  if (const size_t reals = a.group() * a.rows();
+      options.joint > reals && !given.empty() && !options.nonneg) {
+    const size_t joint = std::exchange(options.joint, reals);
+    return with_fewer_snapshots(make_method(name, make_steps, a, options), joint);
   }
   return at_safe_scale(a, options, [&](const Operator& safe, const SolverOptions& scaled) {
     return std::make_unique<LassoMethod>(name, make_steps, safe, scaled);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace stela::lasso {
 namespace {
@@ -10,8 +11,9 @@ using enum Criterion::Kind;
 
 /// The grid of scikit-learn and glmnet has 100 points over three decades. The walk takes every
 /// tenth, which about halves λ.
+constexpr int kTextbookPoints = 100;
 constexpr int kFineSteps = 10;
-const double kGridRatio = std::pow(1e-3, kFineSteps / 99.0);
+const double kGridRatio = std::pow(1e-3, kFineSteps / (kTextbookPoints - 1.0));
 /// The end of the grid as a share of λmax, where the columns have no spread.
 constexpr double kDepth = 1e-6;
 
@@ -19,6 +21,9 @@ constexpr double kDepth = 1e-6;
 /// small can look as good as the best, while x is far worse and slow to compute.
 constexpr double kLeastExactGain = 0.01;
 constexpr double kLeastEstimatedGain = 0.03;
+
+/// Between two points of the walk, a held-out error may dip by this factor.
+constexpr double kRipple = 1.03;
 
 /// Enough to compare one λ of the walk with the next. Among near-parallel columns x may still be
 /// far from the final one, so a score that must be exact takes the fine accuracy.
@@ -30,7 +35,8 @@ class Walk {
  public:
   /// The score changes more slowly with λ as the `spread` of the columns grows.
   Walk(Criterion::Kind kind, size_t rows, double spread)
-      : patience_(1 + std::log10(spread)),
+      : kind_(kind),
+        patience_(1 + std::log10(spread)),
         least_gain_((kind == exact ? kLeastExactGain : kLeastEstimatedGain) / patience_),
         clear_rise_(kind == exact ? 0 : 1 + 0.5 / std::sqrt(static_cast<double>(rows))) {}
 
@@ -44,6 +50,8 @@ class Walk {
       return;
     }
     if (rating.is_early) return;
+    const bool is_level = rating.score <= kRipple * std::ranges::min(scores_);
+    if (kind_ == held_out && is_level && scores_.size() * kFineSteps <= kTextbookPoints) return;
     // While nothing has been found, the wrong columns may yet give way to the right ones.
     if (best_score() > 0.6 * scores_.front() && rating.crowding < 0.6) return;
     const double weight = rating.score > clear_rise_ * best_score() ? 4 : 2;
@@ -54,10 +62,21 @@ class Walk {
   bool has_turned() const { return doubt_ >= patience_; }
 
   double best_point() const { return static_cast<double>(best_); }
-  double lowest_point() const {
-    return static_cast<double>(std::ranges::min_element(scores_) - scores_.begin());
-  }
   double best_score() const { return scores_[best_]; }
+
+  /// The stretch of the fine grid where the lowest score may lie. It goes past the textbook's grid
+  /// only as far as the walk has gained.
+  std::pair<int, int> fine_range() const {
+    const int end = std::max(kTextbookPoints, kFineSteps * static_cast<int>(best_ + 1));
+    const auto seen = scores_ | std::views::take(end / kFineSteps + 1);
+    std::pair range{end, 0};
+    for (const auto [point, score] : std::views::enumerate(seen)) {
+      if (score > kRipple * std::ranges::min(seen)) continue;
+      range = {std::min(range.first, std::max(0, kFineSteps * (static_cast<int>(point) - 1) + 1)),
+               std::min(end, kFineSteps * (static_cast<int>(point) + 1))};
+    }
+    return range;
+  }
 
   /// The vertex of the parabola through the best point and its neighbours.
   double interpolated_point() const {
@@ -69,6 +88,7 @@ class Walk {
   }
 
  private:
+  Criterion::Kind kind_;
   double patience_;
   double least_gain_;
   double clear_rise_;  // a factor on the score that is more than its noise
@@ -109,6 +129,7 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
   std::vector<double> scores(count, INFINITY);
   const auto try_out = [&](const auto& point_of) {
     move_to(point_of);
+    if (std::ranges::all_of(lambdas, [](double lambda) { return std::isnan(lambda); })) return;
     const std::vector<Rating> ratings = criterion.rate(lambdas, kFine);
     for (size_t i = 0; i < count; ++i) {
       if (std::isnan(lambdas[i]) || ratings[i].score >= scores[i]) continue;
@@ -117,10 +138,10 @@ Lambdas best_lambdas(const Problem& problem, Criterion& criterion, const Lambdas
     }
   };
   if (kind == held_out) {
-    for (int step = 1 - kFineSteps; step < kFineSteps; ++step) {
+    for (int step = 0; step < points * kFineSteps; ++step) {
       try_out([&](const Walk& walk) {
-        const double point = walk.lowest_point() + static_cast<double>(step) / kFineSteps;
-        return point < 0 ? kSkip : point;
+        const auto [first, end] = walk.fine_range();
+        return step >= first && step < end ? static_cast<double>(step) / kFineSteps : kSkip;
       });
     }
     return best;

@@ -4,28 +4,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "linalg/vectors.hpp"
 #include "solvers/lasso/coordinate_descent.hpp"
 #include "solvers/lasso/large_steps.hpp"
 #include "solvers/lasso/newton.hpp"
-#include "solvers/lasso/steps.hpp"
+#include "solvers/lasso/stages.hpp"
 
 namespace stela::lasso {
 namespace {
 
-/// A small λ is approached in stages, each this fraction of the largest correlation, which keeps
-/// the iterates sparse. They are solved to the rough accuracy.
-constexpr double kStage = 0.25;
-constexpr double kRoughAccuracy = 0.1;
-/// A column whose correlation is this near its penalty joins too, as it may soon be needed.
-constexpr double kNearMiss = 0.95;
 constexpr size_t kFewestNewcomers = 24;
 /// On so few members, the exact solution costs next to nothing.
 constexpr size_t kFewMembers = 32;
-
-constexpr double kUnstarted = std::numeric_limits<double>::infinity();
 
 class WorkingSet {
  public:
@@ -34,7 +25,7 @@ class WorkingSet {
   void reset() {
     forget_members();
     ill_conditioned_ = false;
-    stage_ = kUnstarted;
+    stages_ = {};
   }
 
   /// False, with no step taken, if the support is too large for its Gram matrix.
@@ -49,7 +40,7 @@ class WorkingSet {
       return true;
     }
     if (problem_.outgrows_gram(nonzero.size() * problem_.group())) return false;
-    lower_stage(signal);
+    stage_ = stages_.next(problem_, signal);
     if (sub_.size() > 2 * nonzero.size() + 3 * kFewestNewcomers) forget_members();
     admit(nonzero);
     const double excess =
@@ -58,10 +49,7 @@ class WorkingSet {
     return true;
   }
 
-  /// At a tiny λ, the solution for a larger one passes the certificate, though x is further off.
-  bool has_reached_lambda(const Signal& signal) const {
-    return signal.steps_taken > 0 && stage_ == signal.lambda;
-  }
+  bool may_stop(const Signal& signal) const { return stages_.has_reached_lambda(signal); }
 
  private:
   void forget_members() {
@@ -69,14 +57,6 @@ class WorkingSet {
     descent_.clear();
     newton_.clear();
     is_member_.assign(problem_.a.cols(), false);
-  }
-
-  void lower_stage(const Signal& signal) {
-    const double peak = problem_.penalty.dual_norm(signal.correlation, signal.x, signal.unit);
-    if (signal.steps_taken == 0) stage_ = kUnstarted;
-    stage_ = std::min(stage_, kStage * peak);
-    if (stage_ < 1.5 * signal.lambda || signal.lambda == 0 || signal.gap <= signal.target_gap)
-      stage_ = signal.lambda;
   }
 
   void admit(std::vector<size_t> coefficients) {
@@ -152,11 +132,12 @@ class WorkingSet {
   Matrix<double> moves_;
   std::vector<char> is_member_;
   std::vector<std::pair<double, size_t>> candidates_;
+  Stages stages_;
   double stage_ = 0;
   bool ill_conditioned_ = false;
 };
 
-/// A signal whose support outgrows its Gram matrix, as under a ridge, goes on with FISTA.
+/// A signal whose support outgrows its Gram matrix, as under a ridge, goes on with products.
 class WorkingSets final : public Steps {
  public:
   explicit WorkingSets(const Problem& problem) : problem_(problem) {}
@@ -165,7 +146,7 @@ class WorkingSets final : public Steps {
     while (sets_.size() < count) sets_.emplace_back(problem_);
     for (WorkingSet& set : sets_) set.reset();
     has_outgrown_.assign(count, false);
-    fista_.reset();
+    products_.reset();
   }
 
   void advance(std::span<Signal* const> signals) override {
@@ -176,22 +157,23 @@ class WorkingSets final : public Steps {
       outgrown.push_back(signal);
     }
     if (outgrown.empty()) return;
-    if (!fista_) {
-      fista_ = fista_steps(problem_);
-      fista_->reset(has_outgrown_.size());
+    if (!products_) {
+      products_ = product_steps(problem_);
+      products_->reset(has_outgrown_.size());
     }
-    fista_->advance(outgrown);
+    products_->advance(outgrown);
   }
 
   bool may_stop(const Signal& signal) const override {
-    return has_outgrown_[signal.slot] || sets_[signal.slot].has_reached_lambda(signal);
+    return has_outgrown_[signal.slot] ? products_->may_stop(signal)
+                                      : sets_[signal.slot].may_stop(signal);
   }
 
  private:
   const Problem& problem_;
   std::vector<WorkingSet> sets_;
   std::vector<bool> has_outgrown_;
-  std::unique_ptr<Steps> fista_;
+  std::unique_ptr<Steps> products_;
 };
 
 }  // namespace
