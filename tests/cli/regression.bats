@@ -74,6 +74,19 @@ for method in 'lasso', 'even', 'omp':
 assert np.allclose(np.load('lasso-sparse.npz.npy')[-1], [3 - 1j, 7j], atol=0.1)"
 }
 
+@test "a long trace is recovered from above its baseline" {
+  py "
+rng = np.random.default_rng(4)
+kernel = np.r_[np.zeros(19), np.exp(-np.arange(20) / 4)]
+x = (rng.random(3000) < 0.02) * (1 + rng.random(3000))
+np.save('kernel.npy', kernel), np.save('x.npy', x)
+np.save('b.npy', np.convolve(x, kernel, 'same') + 50 + 0.05 * rng.standard_normal(3000))"
+  stela gen-dict --kind convolution --kernel kernel.npy --shape 3000 -o A.npz
+  stela solve --dict A.npz b.npy --intercept --nonneg --quiet -o found.npy
+  below "$(score nmse_db found.npy --truth x.npy --quiet)" -25
+  py "assert abs(np.load('found.npy')[-1] - 50) < 0.01"
+}
+
 @test "eval, traces, paths and shards keep the intercept and the whole penalty" {
   offset_problem
   py "np.save('w.npy', np.linspace(0, 2, 12))"

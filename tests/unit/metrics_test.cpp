@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/random.hpp"
 #include "metrics/least_squares.hpp"
 #include "metrics/scores.hpp"
 #include "metrics/trace.hpp"
@@ -49,8 +50,32 @@ TEST_CASE("a zero truth counts in the set's NMSE but has none of its own") {
   CHECK(std::isnan(scores.residual));
 }
 
+TEST_CASE("the median is exact, for values that arrive in blocks") {
+  Random random(1, Stream::data);
+  Median median;
+  std::vector<double> all;
+  for (const size_t count : {1, 1, 3, 1000, 77}) {
+    std::vector<double> block(count);
+    for (double& value : block) value = random.below(9) == 0 ? -INFINITY : 3 * random.normal();
+    median.add(block);
+    all.append_range(block);
+    std::ranges::sort(all);
+    CHECK(median.value() == (all[(all.size() - 1) / 2] + all[all.size() / 2]) / 2);
+  }
+}
+
+TEST_CASE("least squares on a support keeps the digits that nearly parallel columns allow") {
+  for (const double apart : {1e-1, 2e-3, 1e-7}) {
+    const Operator dictionary(matrix(3, {1, 0, 0, 1, apart, 0, 0, 1, 1}));
+    std::array<double, 3> x{1, 1, 0};
+    refit_on_support(dictionary, std::array{5.0, 3 * apart, 4.0}, x);
+    CHECK(x[0] == Approx(2).epsilon(1e-14 / apart));
+    CHECK(x[1] == Approx(3).epsilon(1e-14 / apart));
+  }
+}
+
 TEST_CASE("least squares on a support shares a duplicate column and skips a zero one") {
-  const Dictionary dictionary(matrix(2, {2, 0, 2, 0, 0, 0, 1, 1}));
+  const Operator dictionary(matrix(2, {2, 0, 2, 0, 0, 0, 1, 1}));
   std::array<double, 4> x{1, -1, 1, 0};
   refit_on_support(dictionary, std::array<double, 2>{8, 3}, x);
   CHECK(x[0] == Approx(2));

@@ -14,6 +14,7 @@ std::vector<std::pair<std::string, SolverOptions>> every_method() {
   atoms.nonzeros = 6;
   return {{"auto", {}},
           {"vamp", {}},
+          {"mcmc", {}},
           {"omp", atoms},
           {"lasso", at_lambda(0.02)},
           {"lasso", searching(LambdaSearch::cv)},
