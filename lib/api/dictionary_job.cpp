@@ -61,7 +61,8 @@ Reader describe_operator(const DictionaryJob& job) {
                     .centred = job.centred};
   if (!job.mask.empty()) read_mask(job, spec);
   if (spec.shape.empty()) {
-    throw UsageError(std::format("--kind {} needs the signal's shape; give --shape N or HxW", spec.kind));
+    throw UsageError(
+        std::format("--kind {} needs the signal's shape; give --shape N or HxW", spec.kind));
   }
   if (!job.kernel.empty()) {
     const Reader kernel = open_input(job.kernel).array("kernel");
@@ -100,7 +101,8 @@ void generate_dictionary(const DictionaryJob& job) {
   const bool is_operator = makes_operator(job);
   // A matrix alone would lose its angles.
   const bool described = is_operator || job.options.angles;
-  const Format format = output_format(job.output, job.format, described ? Format::npz : Format::npy);
+  const Format format =
+      output_format(job.output, job.format, described ? Format::npz : Format::npy);
   const std::vector inputs{job.positions, job.kernel, job.mask};
   require_one_stdin(inputs);
   Output output(job.output, inputs);

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/threads.hpp"
+#include "linalg/scratch.hpp"
 #include "model/operator_kind.hpp"
 
 namespace stela {
@@ -39,7 +40,8 @@ void centre(std::span<From> in, size_t group, std::span<To> out) {
     if (out.size() < in.size()) {
       offset += (in[out.size() + part] - first - offset) * reflected_share(in.size() / group);
     }
-    for (size_t i = part; i < out.size(); i += group) out[i] = static_cast<To>(in[i] - first - offset);
+    for (size_t i = part; i < out.size(); i += group)
+      out[i] = static_cast<To>(in[i] - first - offset);
   }
 }
 
@@ -56,7 +58,8 @@ void centre_adjoint(std::span<const T> in, size_t group, std::span<T> out) {
 
 Operator centred_matrix(const Dictionary& a, Centring centring) {
   const Array entries = centred(a.array(), centring);
-  // Rounding is all that tells entries apart that are a few units in the last place from each other.
+  // Rounding is all that tells entries apart that are a few units in the last place from each
+  // other.
   const double rounding = 4 * (a.array().precision() == Precision::f32 ? FLT_EPSILON : DBL_EPSILON);
   const Dictionary measured(entries);
   for (size_t col = 0; col < a.cols(); ++col) {
@@ -84,7 +87,7 @@ class CentredColumns final : public ProductColumns {
       : ProductColumns(kind, kind.norms()), plain_(plain), constants_(constants) {}
 
   void column(size_t col, std::span<double> out) const override {
-    Vector<> whole(plain_.rows());
+    const Scratch<double> whole(plain_.rows());
     plain_.column(col, whole);
     centre(std::span<double>(whole), group(), out.first(rows()));
   }
@@ -123,16 +126,17 @@ class Centred final : public OperatorKind {
         constants_(constant_parts(a_)) {}
 
   void multiply(const AnyProduct& product) const override {
-    multiply_each(product, [&]<class T>(Transpose transpose, std::span<const T> in, std::span<T> out) {
-      Matrix<T> whole(a_.rows() * a_.group(), 1);
-      if (transpose == Transpose::no) {
-        a_.apply<T>(as_tile(in), whole);
-        centre(whole.column(0), a_.group(), out);
-      } else {
-        centre_adjoint(in, a_.group(), whole.column(0));
-        a_.adjoint<T>(whole, as_tile(out));
-      }
-    });
+    multiply_each(product,
+                  [&]<class T>(Transpose transpose, std::span<const T> in, std::span<T> out) {
+                    const Scratch<T> whole(a_.rows() * a_.group());
+                    if (transpose == Transpose::no) {
+                      a_.apply<T>(as_tile(in), whole.view());
+                      centre(std::span<T>(whole), a_.group(), out);
+                    } else {
+                      centre_adjoint(in, a_.group(), std::span<T>(whole));
+                      a_.adjoint<T>(whole.view(), as_tile(out));
+                    }
+                  });
   }
 
   std::vector<double> norms() const override {

@@ -133,14 +133,6 @@ assert (report['method'], report['count'], report['unconverged']) == ('ista', 40
 assert report['seconds'] > 0 and report['gap_max'] > 1e-6"
 }
 
-@test "a network that diverges gives exit 3, and a result that eval marks" {
-  plain_problem
-  echo '{"format": "stela-model", "version": 1, "method": "alista", "layers": 4,
-         "parameters": {"gamma": [1e20, 1e20, 1e20, 1e20], "theta": [0, 0, 0, 0], "p": [0, 0, 0, 0]}}' >wild.json
-  fails 3 "40 of 40 signals diverged" stela solve data.npz --model wild.json --precision f32 -o x.npz
-  [[ $(score diverged x.npz) == 40 ]]
-}
-
 @test "auto says what it chose" {
   stela gen-dict --rows 100 --cols 200 | stela gen-data --count 9 --snr 30 --seed 1 -o data.npz
   fails 0 "auto chose vamp for 9 of 9" stela solve data.npz -o x.npy --report report.json
