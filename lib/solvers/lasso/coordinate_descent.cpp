@@ -31,26 +31,28 @@ void copy_cosines(View<const double> gram, std::span<const double> scales, size_
 }
 
 /// Moves a real coefficient to its minimum, or past it, and returns the step.
+template <bool kBounded>
 HWY_INLINE float step_real(const lasso::Coordinate& own, double& x, double correlation,
                            float change, float stretch) {
   // The next coordinate waits for this step, so the usual case, where x meets no kink, takes a
   // single operation on `change`.
   const auto bias = static_cast<float>(correlation - std::copysign(own.penalty, x));
   const float step = stretch * change + stretch * bias;
-  if (std::abs(step) <
-      std::min(std::abs(x), std::min(own.bounds.upper - x, x - own.bounds.lower))) {
+  const double room = kBounded ? std::min(own.bounds.upper - x, x - own.bounds.lower) : 0;
+  if (std::abs(step) < (kBounded ? std::min(std::abs(x), room) : std::abs(x))) {
     x += step;
     return step;
   }
   const double z = x + correlation + change;
   const double excess = std::abs(z) - own.penalty;
   if (excess <= 0 && x == 0) return 0;
-  const double best =
-      std::clamp(excess > 0 ? std::copysign(excess, z) : 0, own.bounds.lower, own.bounds.upper);
+  double best = excess > 0 ? std::copysign(excess, z) : 0;
+  if constexpr (kBounded) best = std::clamp(best, own.bounds.lower, own.bounds.upper);
   return static_cast<float>(best - std::exchange(x, best));
 }
 
 /// Each sweep returns the largest violation that it met, times its strictness.
+template <bool kBounded>
 double sweep_reals(lasso::UnitProblem& unit, float stretch) {
   const Tag<float> d;
   const size_t size = unit.x.size();
@@ -61,7 +63,8 @@ double sweep_reals(lasso::UnitProblem& unit, float stretch) {
   float* const change = &unit.change(0, 0);
   double worst = 0;
   for (size_t j = 0; j < size; ++j) {
-    const float step = step_real(coordinates[j], x[j], correlation[j], change[j], stretch);
+    const float step =
+        step_real<kBounded>(coordinates[j], x[j], correlation[j], change[j], stretch);
     if (step == 0) continue;
     worst = std::max(worst, std::abs(step) * coordinates[j].strictness);
     const float* const column = &cosines(0, j);
@@ -126,9 +129,10 @@ double sweep_groups(lasso::UnitProblem& unit, float stretch) {
   return std::sqrt(worst);
 }
 
-double sweep(lasso::UnitProblem& unit, size_t group, float stretch) {
+double sweep(lasso::UnitProblem& unit, size_t group, bool bounded, float stretch) {
   if (unit.change.cols() == 1) {
-    return group == 1 ? sweep_reals(unit, stretch) : sweep_groups<2, false>(unit, stretch);
+    if (group == 2) return sweep_groups<2, false>(unit, stretch);
+    return bounded ? sweep_reals<true>(unit, stretch) : sweep_reals<false>(unit, stretch);
   }
   return group == 1 ? sweep_groups<1, true>(unit, stretch) : sweep_groups<2, true>(unit, stretch);
 }
@@ -143,7 +147,12 @@ bool CoordinateDescent::run(Subproblem& sub, size_t most_sweeps, double overshoo
   const size_t group = sub.group();
   const size_t size = sub.x.rows();
   const size_t width = sub.x.cols();
+  const bool bounded = sub.problem->penalty.is_bounded();
   const auto for_each_real = [&](const auto& visit) {
+    if (group * width == 1) {  // the same, without the overhead of the inner loops
+      for (size_t j = 0; j < size; ++j) visit(j, j, 0, j);
+      return;
+    }
     for (size_t member = 0, index = 0; member < sub.size(); ++member) {
       for (size_t col = 0; col < width; ++col) {
         for (size_t j = member * group; j < (member + 1) * group; ++j)
@@ -173,17 +182,19 @@ bool CoordinateDescent::run(Subproblem& sub, size_t most_sweeps, double overshoo
   unit_.change.reset(size, width);
   bool converged = false;
   for (size_t count = 0; count < most_sweeps && !converged; ++count) {
-    converged = STELA_DISPATCH(sweep)(unit_, group, static_cast<float>(1 + overshoot)) <= 1;
+    converged =
+        STELA_DISPATCH(sweep)(unit_, group, bounded, static_cast<float>(1 + overshoot)) <= 1;
   }
-  // An x on a bound must be exactly there.
-  for_each_real([&](size_t member, size_t j, size_t col, size_t index) {
-    const Interval& scaled = unit_.coordinates[member].bounds;
-    const auto [lower, upper] = sub.coordinates[member].bounds;
-    const double x = unit_.x[index];
-    sub.x(j, col) = x <= scaled.lower   ? lower
-                    : x >= scaled.upper ? upper
-                                        : std::clamp(x * inverse_norms_[j], lower, upper);
+  for_each_real([&](size_t, size_t j, size_t col, size_t index) {
+    sub.x(j, col) = unit_.x[index] * inverse_norms_[j];
   });
+  // An x on a bound must be exactly there. Those of a wider group are at zero, which is exact.
+  for (size_t j = 0; bounded && width == 1 && j < size; ++j) {
+    const Interval& scaled = unit_.coordinates[j].bounds;
+    const auto [lower, upper] = sub.coordinates[j].bounds;
+    const double inside = std::clamp(sub.x(j, 0), lower, upper);
+    sub.x(j, 0) = unit_.x[j] <= scaled.lower ? lower : unit_.x[j] >= scaled.upper ? upper : inside;
+  }
   return converged;
 }
 

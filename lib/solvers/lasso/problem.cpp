@@ -77,7 +77,8 @@ void load(const Problem& problem, const Tile& tile, View<const double> b, View<c
     } else if (problem.penalty.is_bounded()) {
       problem.penalty.rest(signal.x, signal.unit);
     }
-    if (V::max_norm(flat(signal.x), 1) > 0) update_residual(problem, signal);
+    const bool may_have_moved = start.cols > 0 || problem.penalty.is_bounded();
+    if (may_have_moved && V::max_norm(flat(signal.x), 1) > 0) update_residual(problem, signal);
     all.push_back(&signal);
   }
   update_correlations(problem, all);

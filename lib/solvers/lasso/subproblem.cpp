@@ -22,10 +22,10 @@ void Subproblem::extend(std::span<const size_t> newcomers) {
   for (size_t col = 0; col < old; ++col) {
     for (size_t row = old; row < old + added; ++row) g(row, col) = g(col, row);
   }
-  for (size_t j = old; j < old + added; ++j) {
-    if (problem->has_ridge()) g(j, j) += problem->penalty.ridge()[columns[j]];
-    if (j % group() == 0) coordinates.push_back({.norm = problem->norms[columns[j]]});
+  for (size_t j = old; problem->has_ridge() && j < old + added; ++j) {
+    g(j, j) += problem->penalty.ridge()[columns[j]];
   }
+  for (const size_t first : newcomers) coordinates.push_back({.norm = problem->norms[first]});
 }
 
 void Subproblem::load(const Signal& signal, double lambda, double accuracy,
@@ -39,11 +39,12 @@ void Subproblem::load(const Signal& signal, double lambda, double accuracy,
     }
   }
   rounding = known_rounding ? *known_rounding : rounding_error(*problem, signal);
+  const bool bounded = problem->penalty.is_bounded();
   for (size_t member = 0, step = group(); member < size(); ++member) {
     Coordinate& own = coordinates[member];
     own.penalty = lambda * problem->penalty.weights()[columns[member * step]];
     own.strictness = 1 / std::max({accuracy * own.penalty, rounding * own.norm, DBL_MIN});
-    own.bounds = problem->penalty.bounds(columns[member * step], signal.unit);
+    if (bounded) own.bounds = problem->penalty.bounds(columns[member * step], signal.unit);
   }
 }
 

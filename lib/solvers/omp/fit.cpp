@@ -22,6 +22,7 @@ class ProjectingFit final : public Fit {
     std::ranges::copy(inverse_norms_, eligible_.begin());
     std::ranges::copy(inverse_norms_, unprepared_.begin());
     basis_.clear();
+    atoms_ = 0;
     for (std::vector<double>& column : projections_) column.clear();
     misfit_ = measured_ = 2 * signal.energy;
   }
@@ -35,10 +36,11 @@ class ProjectingFit final : public Fit {
     for (size_t col = first; col < end && basis_.add(col); ++col) {
       for (std::vector<double>& column : projections_) column.push_back(0);
       project_out(basis_.size() - 1);
+      atoms_ += col == first ? 1 : 0;
     }
   }
 
-  size_t atoms() const override { return basis_.size() / problem_.group(); }
+  size_t atoms() const override { return atoms_; }
 
   /// Subtraction has lost half of its digits by the time the misfit has fallen so far. Then it is
   /// measured anew, and what rounding has left of the chosen atoms is projected out.
@@ -86,6 +88,7 @@ class ProjectingFit final : public Fit {
 
   Signal* signal_ = nullptr;
   OmpBasis basis_;
+  size_t atoms_ = 0;
   Vector<> unprepared_;  // as eligible_, but also zero for the atoms that the basis has prepared
   std::vector<std::vector<double>> projections_;  // Qᵀb, for each column
   double misfit_ = 0;

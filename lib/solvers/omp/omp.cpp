@@ -34,7 +34,7 @@ class Omp final : public Method {
     }
     const auto make_fit = options_.nonneg || a_.is_large() ? refitting_fit : projecting_fit;
     for_each_tile(
-        batch, {a_.is_large() ? 1UZ : 32, options_.joint},
+        batch, {a_.is_large() ? 1UZ : 16, options_.joint},
         [&] { return std::pair(make_fit(problem_), std::vector<Signal>()); },
         [&](auto& worker, const Tile& tile) {
           auto& [fit, signals] = worker;
