@@ -156,7 +156,7 @@ def main() -> int:
     lab, rows = Lab(options), experiments()
     names = pick(rows, options.rows)
 
-    table = Table({"Row": 18, "Measure": 28, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
+    table = Table({"Row": 19, "Measure": 29, "Result": 11, "At most": 7, "Training": 16, "Met": 3})
     all_met = True
     for name in names:
         try:

@@ -101,11 +101,28 @@ def patches(lab: Lab) -> Iterator[Finding]:
         yield Finding(f"minus best lasso, {photograph.__name__}", loss_to_lasso(lab, a, a @ x, x), 1)
 
 
+def tables(lab: Lab) -> Iterator[Finding]:
+    """Held-out R², over five folds."""
+    from sklearn import datasets, linear_model, metrics, model_selection, pipeline, preprocessing
+
+    for name in "diabetes", "breast_cancer", "wine":
+        a, b = getattr(datasets, f"load_{name}")(return_X_y=True)
+        b, losses = b.astype(float), []
+        for seen, held in model_selection.KFold(5, shuffle=True, random_state=0).split(a):
+            peer = pipeline.make_pipeline(preprocessing.StandardScaler(),
+                                          linear_model.LassoCV(max_iter=100_000))
+            x = solve(lab, a[seen], b[seen], "--intercept").ravel()
+            losses.append(peer.fit(a[seen], b[seen]).score(a[held], b[held])
+                          - metrics.r2_score(b[held], a[held] @ x[:-1] + x[-1]))
+        yield Finding(f"R² below LassoCV's, {name.split('_')[-1]}", 100 * np.mean(losses), 2, "%")
+
+
 ROWS = {
     **{f"single-{name}": partial(single, name) for name in SINGLE},
     **{f"support-{name}": partial(support, name) for name in COHERENT},
     "joint": joint,
     "arrivals": arrivals,
     "patches": patches,
+    "tables": tables,
     **({"spectra": spectra} if SAMSON.exists() else {}),
 }

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "bayes_support.hpp"
+#include "linalg/factor.hpp"
 #include "solvers/bayes/walk.hpp"
 
 namespace stela::test {
@@ -151,6 +152,22 @@ TEST_CASE("on coherent columns the sampler comes close to least squares on the t
     const Solution exact = solve_with("mcmc", a, clean.b);
     CHECK(exact.converged());
     CHECK(nmse_db(exact.x, clean.x) < -200);
+  }
+}
+
+TEST_CASE("the sampler fits b on columns that are dependent to the last digit") {
+  const Array wide_blur(Layout{90, 100});
+  for (size_t col = 0; col < 100; ++col) {
+    for (size_t row = 0; row < 90; ++row) {
+      const double lag = static_cast<double>(row) - static_cast<double>(col);
+      wide_blur.reals<double>()(row, col) = std::exp(-lag * lag / 100);
+    }
+  }
+  for (const double snr : {20.0, double{INFINITY}}) {
+    const Examples data = examples(wide_blur, {.nonzeros = 3, .snr = snr}, 6);
+    const Array x = solve_with("mcmc", wide_blur, data.b).x;
+    CHECK(nmse_db(product(wide_blur, x), product(wide_blur, data.x)) < -std::min(snr + 5, 100.0));
+    CHECK(nmse_db(x, data.x) < 3);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "linalg/vectors.hpp"
 #include "solvers/bayes/engines.hpp"
 #include "solvers/lasso/lasso.hpp"
+#include "solvers/segments.hpp"
 #include "solvers/tile.hpp"
 
 namespace stela::bayes {
@@ -142,7 +143,11 @@ SolverEntry auto_solver() {
   return {.name = "auto",
           .accepts = {tol, max_iterations, nonneg, single_precision, joint, probability},
           .make = [](const Operator& a, const SolverOptions& options) {
-            return std::make_unique<bayes::Auto>(a, options);
+            const auto make = [=](const Operator& part) -> std::unique_ptr<Method> {
+              return std::make_unique<bayes::Auto>(part, options);
+            };
+            auto segmented = make_segmented(a, options.joint, make);
+            return segmented ? std::move(segmented) : make(a);
           }};
 }
 

@@ -24,8 +24,17 @@ constexpr double kSweeps = 40;
 constexpr std::array kFirstSizes{1.0 / 3, 1.0 / 2, 1.0 / 4};
 constexpr std::array kFirstVariances{1e2, 1.0, 1e12, 1e4};
 
-/// A walk costs about 100·N·k² operations on a support of k, so this holds it to seconds.
-constexpr double kMostWork = 2e8;
+/// A walk costs about 100·N·k² operations on a support of k. This limit on N·k², for one walk and
+/// for all but the last, holds a signal to seconds.
+constexpr double kMostWork = 5e7;
+constexpr double kLeastRoom = 10;
+
+/// The N·k² of a support. A complex coefficient is two steps on twice the rows and columns. On a
+/// large operator the LASSO is so much quicker that the sampler should soon give way to it.
+double work_of(const Operator& a, double size) {
+  return static_cast<double>(a.cols()) * std::pow(a.group(), 3) * size * size *
+         (a.is_large() ? 4 : 1);
+}
 
 constexpr std::string_view kTooLarge =
     "its support is too large to sample; use --method auto, vamp or lasso";
@@ -51,8 +60,7 @@ class Sampler {
 
  private:
   static size_t affordable(const Operator& a) {
-    return static_cast<size_t>(
-        std::max(std::sqrt(kMostWork / static_cast<double>(a.cols())), 10.0));
+    return static_cast<size_t>(std::max(std::sqrt(kMostWork / work_of(a, 1)), kLeastRoom));
   }
 
   Outcome sample(const Observer& observer) {
@@ -62,11 +70,12 @@ class Sampler {
     Outcome outcome{.method = "mcmc", .status = Status::converged};
     if (regression_.energy() == 0) return outcome;
     const size_t most = options_.iterations.value_or(options_.max_iterations.value_or(kMostWalks));
-    while (outcome.iterations < most) {
+    for (double work = 0; outcome.iterations < most && (options_.iterations || work < kMostWork);) {
       const Random random(0, Stream::search, outcome.iterations);
       const bool fits =
           walk_.run(start(outcome.iterations), kSweeps, ample_, random, walks_.emplace_back());
       const size_t agreeing = pool();
+      work += work_of(model_.a, walks_.back().size);
       ++outcome.iterations;
       if (observer) signal_.show<double>(observer, outcome.iterations, pool_.x);
       if (!fits) return {.method = "mcmc", .iterations = outcome.iterations, .cause = kTooLarge};

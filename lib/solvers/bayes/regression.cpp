@@ -25,7 +25,7 @@ void Regression::pose(View<const double> b) {
 }
 
 void Regression::fetch(size_t col) {
-  constexpr size_t kSpareEntries = 1 << 21;  // all of a small AᵀA
+  constexpr size_t kSpareEntries = 1 << 19;  // all of a small AᵀA
   const size_t room = (most_ + 2) * coefficient_.group + kSpareEntries / columns_.cols();
   size_t slot = kept_.size();
   if (slot < room) {

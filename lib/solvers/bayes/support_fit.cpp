@@ -101,16 +101,22 @@ void add_real(SupportFit& fit, Regression& regression, size_t row, double ridge)
       sum = hn::MulAdd(hn::Load(d, &fit.root(i, col)), hn::Load(d, &fit.direction[i]), sum);
     fit.mix[col] = sum_of(sum);
   }
-  const double pivot = std::max(fit.unexplained[row] + ridge, SupportFit::kLeastPivot / 10);
+  mix_roots(fit, -1);
+  fit.direction[size] = 1;
+  // The pivot's rounding error grows with the weights that make this column out of the others. A
+  // pivot below it would amplify that error at every later step.
+  double weights = 0;
+  for (size_t m = 0; m <= size; ++m) weights += fit.direction[m] * fit.direction[m];
+  const double pivot =
+      std::max(fit.unexplained[row] + ridge, weights * SupportFit::kLeastPivot / 10);
   const double scale = 1 / std::sqrt(pivot);
-  mix_roots(fit, -scale);
-  fit.direction[size] = scale;
+  for (size_t m = 0; m <= size; ++m) fit.direction[m] *= scale;
   std::copy_n(fit.direction.begin(), size + 1, &fit.root(0, size));
   fit.support.push_back(row);
   for (size_t col = 0; col < fit.steps.size(); ++col) fit.steps[col] = scale * fit.pulls(row, col);
   update(fit, regression, 1);
   fit.log_det += std::log(pivot / ridge);
-  fit.least_pivot = std::min(fit.least_pivot, pivot);
+  fit.least_pivot = std::min(fit.least_pivot, pivot / weights);
 }
 
 /// A Householder reflection gathers this row of the root in its last column, which then goes.

@@ -52,9 +52,9 @@ void VampEstimate<T>::start(Coefficient coefficient, std::span<const T> s, size_
   if (inside == 0) return;
 
   now.tau2 = now.power = now.energy / Vectors<T>::dot(s, s);
-  // From too little noise it fits the noise with a dense x, above all where A has full rank. From
-  // too much it takes a crowded x for noise, where A is wide. So the first SNR is 10 to 20 dB.
-  now.noise /= std::pow(10, std::min(3 - 2 * now.rank / now.cols, 2.0));
+  // From too little noise it fits the noise with a dense x. From too much it takes a crowded x for
+  // noise, but only where A is wide and snapshots are few. So the first SNR is 10 to 20 dB.
+  now.noise /= std::pow(10, 1 + std::min(2 - 2 * now.rank / now.cols, 1.0) / now.width);
   now.prior.start(coefficient, now.energy, now.energy / now.rank, kFirstLoad * now.rank / now.cols);
 }
 

@@ -18,9 +18,10 @@ constexpr double kMostVariance = 1e30;
 constexpr double kRedrawRate = 0.5;
 /// A sweep has a step for each nonzero, and this many to look for new ones.
 constexpr double kSpareSteps = 8;
-/// While the first support shrinks: the steps at each size, and the sizes between redraws.
-constexpr size_t kStepsPerSize = 8;
-constexpr size_t kSizesPerRedraw = 4;
+/// The first support shrinks in levels, so many for each factor of e in its size.
+constexpr size_t kLevelsPerFold = 12;
+constexpr size_t kStepsPerLevel = 6;
+constexpr size_t kLevelsPerRedraw = 4;
 /// Meanwhile the scale is held up, so that a coefficient must earn this many nats more. The useless
 /// ones would otherwise pull the scale down to where they cost nothing, and stay for long.
 constexpr double kEntryFee = 3.5;
@@ -53,19 +54,15 @@ void Averages::add(double share, const Averages& other) {
 bool Walk::run(const Start& start, double sweeps, size_t ample, const Random& random,
                Averages& out) {
   random_ = random;
-  const bool is_limited = regression_.most() < ample;
+  limit_ = regression_.most() < ample ? regression_.most() : SIZE_MAX;
   const View<const double> shape = regression_.matched();
   Averages sums;
   sums.reset(shape.rows, shape.cols);
   out.reset(shape.rows, shape.cols);
   time_ = 0;
-  bool fits = !(grow(start) && is_limited && size() == regression_.most());
-  if (fits) {
-    shrink();
-    advance(kBurnIn * sweeps, nullptr);
-    fits = !is_limited || size() < regression_.most() * 9 / 10;
-  }
-  if (fits) advance(sweeps, &sums);
+  bool fits = !grow(start) || size() < limit_;
+  if (fits) shrink();
+  fits = fits && advance(kBurnIn * sweeps, nullptr) && advance(sweeps, &sums);
   if (!(time_ > 1e-100)) count(1, sums);
   out.add(1 / time_, sums);
   return fits;
@@ -112,20 +109,25 @@ void Walk::shrink() {
       coefficient.least_variance() * std::exp(2 * kEntryFee / coefficient.reals());
   least_ = size();
   for (size_t level = 0; least_ > 0 && size() <= least_ + kClear; ++level) {
-    if (level % kSizesPerRedraw == 0) redraw_variances();
-    for (size_t i = 0; i < kStepsPerSize; ++i) step(nullptr);
-    --least_;
+    const size_t drop = std::max<size_t>(least_ / kLevelsPerFold, 1);
+    least_ -= drop;
     last_flip_.reset();
     rates().compute(fit(), regression_, ridges_, least_);
+    if (level % kLevelsPerRedraw == 0) redraw_variances();
+    for (size_t i = 0; i < kStepsPerLevel + 2 * drop; ++i) step(nullptr);
   }
   least_ = 0;
   least_scale_ = coefficient.least_variance();
   redraw_variances();
 }
 
-void Walk::advance(double sweeps, Averages* sums) {
-  for (double done = 0; done < sweeps; done += 1 / (static_cast<double>(size()) + kSpareSteps))
+/// Returns false as soon as the support reaches its limit.
+bool Walk::advance(double sweeps, Averages* sums) {
+  for (double done = 0; done < sweeps; done += 1 / (static_cast<double>(size()) + kSpareSteps)) {
+    if (size() >= limit_) return false;
     step(sums);
+  }
+  return true;
 }
 
 /// Each state counts for the time that it is expected to last (Zhou and Smith, 2022).

@@ -51,7 +51,7 @@ class Walk {
   bool grow(const Start& start);
   bool loosen();
   void shrink();
-  void advance(double sweeps, Averages* sums);
+  bool advance(double sweeps, Averages* sums);
   void step(Averages* sums);
   void flip(size_t coefficient);
   bool drop_negatives(const SupportFit& before);
@@ -67,6 +67,7 @@ class Walk {
   size_t now_ = 0;
   std::optional<size_t> last_flip_;
   size_t least_ = 0;  // size of the support
+  size_t limit_ = 0;  // a size that is too large
   double time_ = 0;
 
   double scale_ = 0;
