@@ -98,7 +98,7 @@ class Auto final : public Method {
     if (!is_tall && may_need_no_prior(a)) add(least_squares);
     if (passes_probe(a)) add([=] { return make_vamp(a, options); });
     if (is_tall && may_need_no_prior(a)) add(least_squares);
-    add([=] { return make_mcmc(a, unlimited); });
+    if (has_room_to_sample(a)) add([=] { return make_mcmc(a, unlimited); });
     add([=] { return std::make_unique<LastResort>(a, options); });
   }
 

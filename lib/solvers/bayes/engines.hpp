@@ -14,6 +14,8 @@ std::unique_ptr<Method> make_vamp(const Operator& a, const SolverOptions& option
 /// An iteration is a walk. A signal is `converged` once enough of them agree, `completed` if they
 /// run out first, and `unconverged` if its support is too large to sample.
 std::unique_ptr<Method> make_mcmc(const Operator& a, const SolverOptions& options);
+/// False if it could take a support that is too large for noise, and not notice.
+bool has_room_to_sample(const Operator& a);
 
 /// Least squares, for the signals that need no prior. It leaves the others `unconverged`.
 std::unique_ptr<Method> make_least_squares(const Operator& a, const SolverOptions& options);

@@ -36,6 +36,10 @@ double work_of(const Operator& a, double size) {
          (a.is_large() ? 4 : 1);
 }
 
+size_t affordable(const Operator& a) {
+  return static_cast<size_t>(std::max(std::sqrt(kMostWork / work_of(a, 1)), kLeastRoom));
+}
+
 constexpr std::string_view kTooLarge =
     "its support is too large to sample; use --method auto, vamp or lasso";
 
@@ -59,10 +63,6 @@ class Sampler {
   }
 
  private:
-  static size_t affordable(const Operator& a) {
-    return static_cast<size_t>(std::max(std::sqrt(kMostWork / work_of(a, 1)), kLeastRoom));
-  }
-
   Outcome sample(const Observer& observer) {
     regression_.pose(signal_.b());
     pool_.reset(model_.inverse_scales.size(), model_.columns);
@@ -145,6 +145,11 @@ class Mcmc final : public Method {
 };
 
 }  // namespace
+
+// Each of k equal nonzeros stands √(M/k) standard errors above the others, and shows from about 5.
+bool has_room_to_sample(const Operator& a) {
+  return 25 * affordable(a) >= std::min(a.rows(), a.cols());
+}
 
 std::unique_ptr<Method> make_mcmc(const Operator& a, const SolverOptions& options) {
   return std::make_unique<Mcmc>(a, options);
