@@ -7,6 +7,7 @@ using namespace stela;
 
 constexpr auto kExamples = R"(
 stela train A.npy --sparsity 0.1 --snr 20 -o lstela.json
+stela train A.npy --method lamp --layers 8 --snr 20 -o lamp.json
 stela gen-data A.npy --count 5120 --snr 20 | stela train --method alista -o alista.json
 stela train A.npy --method lista-cpss --snr 10:40 --sparsity 0.02:0.12 --resume -o cpss.npz
 )";
@@ -53,6 +54,8 @@ int main(int argc, char** argv) {
   command.option("--to FORMAT", job.format, cli::one_of({"json", "npz"}),
                  "json or npz, for stdout");
   add_network_options(command, job.options);
+  command.option("--joint L", job.joint, cli::whole(1, 1 << 20),
+                 "Each L consecutive signals share a support (lstela and l-lstela)");
   add_training_options(command, job);
   command.section("Signals to draw for a dictionary");
   cli::add_signal_options(command, signals);
@@ -67,6 +70,9 @@ int main(int argc, char** argv) {
     job.options.progress = [&](double done, const std::string& state) {
       progress.update(done, state);
     };
-    run_train_job(job, cli::console_listener(progress));
+    if (const auto fault = run_train_job(job, cli::console_listener(progress))) {
+      cli::print_error("the model is written, but " + *fault);
+      command.exit_with(cli::Exit::unconverged);
+    }
   });
 }

@@ -104,14 +104,14 @@ Estimate ArraySolver::solve(Batch batch, const Array& x_hat) const {
 }
 
 Model train_on_draws(const Reader& a, const SignalModel& signals, const TrainOptions& options) {
-  return train({read_operator(a, false).dense(), signals, options.seed}, options).model;
+  return train({read_operator(a, false), signals, options.seed}, options).model;
 }
 
 Model train_on_pairs(const Reader& a, const Array& b, const Array& x, const TrainOptions& options) {
   if (!b || !x) throw Error("b or x is empty");
   check("x", x, a.cols(), b.cols());
   const Examples pairs{x, measurements(a, b, b.cols())};
-  return train({operator_for(a, b.complex()).dense().array(), pairs, options.seed}, options).model;
+  return train({operator_for(a, b.complex() || x.complex()), pairs, options.seed}, options).model;
 }
 
 Scores score_arrays(const Array& x_hat, const Array& x, const Reader& a, const Array& b,

@@ -181,8 +181,8 @@ std::unique_ptr<Method> PosedProblem::bind(SolveOptions options, Precision measu
   options.ridge_weights = penalty_.ridge_weights;
   if (on_reals_ && options.noise) *options.noise /= std::numbers::sqrt2;  // of each part
   std::unique_ptr<Method> method =
-      options.model ? make_network_method(*options.model, posed_.dense(),
-                                          options.precision.value_or(measurements))
+      options.model ? make_network_method(*options.model, posed_,
+                                          options.precision.value_or(measurements), options.joint)
                     : make_solver(method_name(options), posed_, options);
   return std::make_unique<PosedMethod>(*this, std::move(method));
 }

@@ -7,8 +7,10 @@
 #include "api/stages.hpp"
 #include "base/error.hpp"
 #include "io/model_file.hpp"
+#include "io/operator_file.hpp"
 #include "io/table.hpp"
 #include "networks/network.hpp"
+#include "training/appraisal.hpp"
 #include "training/train.hpp"
 
 namespace stela {
@@ -44,9 +46,11 @@ TrainingData load_data(const TrainJob& job) {
     throw UsageError(std::format(
         "{0} holds its own signals; to draw others for its dictionary, give {0}:A", input.name));
   }
-  if (!has_pairs)
-    return {Dictionary(a.read(), job.complex), job.signals.value_or(SignalModel()),
-            job.options.seed};
+  if (!has_pairs) {
+    SignalModel signals = job.signals.value_or(SignalModel());
+    signals.joint = job.joint.value_or(1);
+    return {read_operator(a, job.complex), signals, job.options.seed};
+  }
   if (!input.find("x"))
     throw Error(std::format("{} has no true signals x to learn from; it holds {}", input.name,
                             input.contents()));
@@ -61,7 +65,10 @@ TrainingData load_data(const TrainJob& job) {
     if (name == "sparsity" || name == "nonzeros" || name == "snr" || name == "amplitude")
       origin.set(name, value);
   }
-  return {a.read(), Examples{x.read(), b.read()}, job.options.seed, origin};
+  const auto joint =
+      static_cast<size_t>(std::clamp(generated.number("joint").value_or(1), 1.0, 1e9));
+  return {read_operator(a, x.layout().complex || b.layout().complex), Examples{x.read(), b.read()},
+          job.options.seed, job.joint.value_or(joint), origin};
 }
 
 void check_gradients(const TrainingData& data, const TrainOptions& options,
@@ -80,11 +87,14 @@ void write_curve(const std::vector<Record>& curve, Output& log, const std::strin
 
 }  // namespace
 
-void run_train_job(const TrainJob& job, const Listener& listener) {
+std::optional<std::string> run_train_job(const TrainJob& job, const Listener& listener) {
   TrainOptions options = job.options;
   options.checkpoint = checkpoint_path(job.output);
   check_train_options(options);
-  if (job.check_only) return check_gradients(load_data(job), options, listener);
+  if (job.check_only) {
+    check_gradients(load_data(job), options, listener);
+    return std::nullopt;
+  }
 
   const Format format = model_format(job);
   Output output(job.output, {job.input});
@@ -98,13 +108,17 @@ void run_train_job(const TrainJob& job, const Listener& listener) {
 
   const TrainingData data = load_data(job);
   if (job.check_gradients) check_gradients(data, options, listener);
-  const TrainSummary summary = train(data, options);
+  TrainSummary summary = train(data, options);
+  const Appraisal appraisal = appraise(summary.model, data);
+  if (appraisal.fault) summary.model.training.set("useless", true);
   if (log) write_curve(summary.curve, *log, job.log);
   write_model(summary.model, output, format);
   if (!options.checkpoint.empty()) fs::remove(options.checkpoint);
   listener.detail(std::format("{}the NMSE on validation signals is {:.2f} dB",
                               summary.resumed ? "resumed from the checkpoint; " : "",
                               summary.validation_db));
+  listener.note(appraisal.comparison);
+  return appraisal.fault;
 }
 
 }  // namespace stela

@@ -14,7 +14,8 @@ struct TrainJob {
   std::string input = "-";  ///< a bundle of A, b and x, or a dictionary
   /// If set, signals are drawn afresh for the input's dictionary.
   std::optional<SignalModel> signals;
-  bool complex = false;  ///< drawn signals are complex, even for a real dictionary
+  bool complex = false;         ///< drawn signals are complex, even for a real dictionary
+  std::optional<size_t> joint;  ///< columns that share a support; by default as a bundle records
   TrainOptions options;
   bool check_gradients = false;
   bool check_only = false;
@@ -24,6 +25,7 @@ struct TrainJob {
 };
 
 /// Trains and writes a model, with a checkpoint beside the output until that is complete.
-void run_train_job(const TrainJob& job, const Listener& listener = {});
+/// Returns why the model is of no use, if so.
+std::optional<std::string> run_train_job(const TrainJob& job, const Listener& listener = {});
 
 }  // namespace stela

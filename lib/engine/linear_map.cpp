@@ -5,62 +5,76 @@
 #include "linalg/factor.hpp"
 
 namespace stela {
-namespace {
 
-template <class T>
-void multiply(const LinearMap& map, const Tensor& x, View<T> out, View<const T> base, T weight) {
-  const View<T> in = x.values<T>();
-  if (const auto& dense = map.dense<T>()) return dense->multiply(in, out, base, weight);
-  // Beyond two entries in five, skipping the zeros is the slower way to the same sums.
-  if (x.sparse() && 5 * x.entries<T>().size() < 2 * in.rows * in.cols) {
-    return map.packed<T>().multiply(x.entries<T>(), out, base, weight);
-  }
-  map.packed<T>().multiply(in, out, base, weight);
+LinearMap::LinearMap(const Array& matrix, size_t group) : matrix_(matrix), group_(group) {}
+
+size_t LinearMap::rows() const {
+  if (!operator_) return matrix_.rows() * group_;
+  return (transpose_ == Transpose::yes ? operator_->cols() : operator_->rows()) *
+         operator_->group();
 }
 
-}  // namespace
-
-template <class T>
-void LinearMap::pack(PackedMatrix<T>& into, Transpose transpose) const {
-  if (group_ == 1) {
-    matrix_.visit(
-        [&]<class From>(View<From> entries) { into.template assign<From>(entries, transpose); });
-  } else {
-    into.template assign<double>(embed(matrix_, group_), transpose);
-  }
+template <class Action>
+auto LinearMap::with_entries(Action action) const {
+  if (group_ == 2) return action(View<const double>(embed(matrix_, group_)));
+  return matrix_.visit([&]<class From>(View<From> real) { return action(View<const From>(real)); });
 }
 
-void LinearMap::assign(const Array& matrix, Precision precision, size_t group) {
+void LinearMap::update(const Array& matrix, Precision precision) {
   matrix_ = matrix;
-  group_ = group;
-  dense_ = {};
-  transposed_ready_ = std::make_unique<Lazy<bool>>();
-  with_real(precision,
-            [&]<class T>(T) { pack(std::get<PackedMatrix<T>>(packed_), Transpose::no); });
-}
-
-void LinearMap::assign_for_dense_inference(const Array& matrix, Precision precision) {
-  matrix_ = matrix;
-  group_ = 1;
   with_real(precision, [&]<class T>(T) {
-    matrix.visit([&]<class From>(View<From> entries) {
-      std::get<std::optional<DenseMatrix<T>>>(dense_).emplace(View<const From>(entries));
-    });
+    auto& storage = std::get<Storage<T>>(storage_);
+    storage.layouts = std::make_unique<Layouts<T>>();
+    if (!storage.updated) storage.updated.emplace();
+    with_entries([&](auto entries) { storage.updated->assign(entries, Transpose::no); });
   });
 }
 
 template <class T>
-const PackedMatrix<T>& LinearMap::transposed() const {
-  auto& result = std::get<PackedMatrix<T>>(transposed_);
-  transposed_ready_->get([&] {
-    pack(result, Transpose::yes);
+const PackedMatrix<T>& LinearMap::packed() const {
+  const auto& storage = std::get<Storage<T>>(storage_);
+  if (storage.updated) return *storage.updated;
+  return storage.layouts->packed.get(
+      [&] { return with_entries([](auto entries) { return PackedMatrix<T>(entries); }); });
+}
+
+template <class T>
+void LinearMap::multiply(const Tensor& x, View<T> out, View<const T> base, T weight) const {
+  const View<const T> in = x.values<T>();
+  if (operator_) {
+    return transpose_ == Transpose::yes ? operator_->adjoint<T>(in, out, base, weight)
+                                        : operator_->apply<T>(in, out, base, weight);
+  }
+  const auto& storage = std::get<Storage<T>>(storage_);
+  const SparseColumns<T>* listed = x.sparse() ? &x.entries<T>() : nullptr;
+  if constexpr (std::is_same_v<T, float>) {
+    if (x.tape().settings().narrow) {
+      return storage.layouts->narrow
+          .get([&] { return with_entries([](auto entries) { return NarrowMatrix(entries); }); })
+          .multiply(in, out, base, weight, listed);
+    }
+  }
+  if (listed || storage.updated) return packed<T>().multiply(in, out, base, weight, listed);
+  storage.layouts->dense
+      .get([&] { return with_entries([](auto entries) { return DenseMatrix<T>(entries); }); })
+      .multiply(in, out, base, weight);
+}
+
+template <class T>
+void LinearMap::add_adjoint(View<const T> from, const Tensor& x) const {
+  const View<T> to = started_adjoint(x).values<T>();
+  if (operator_) {
+    return transpose_ == Transpose::yes ? operator_->apply<T>(from, to, to)
+                                        : operator_->adjoint<T>(from, to, to);
+  }
+  if (x.sparse()) return packed<T>().add_transposed_at(x.entries<T>(), from, to);
+  const auto& storage = std::get<Storage<T>>(storage_);
+  storage.layouts->transposed.get([&] {
+    with_entries([&](auto entries) { storage.transposed.assign(entries, Transpose::yes); });
     return true;
   });
-  return result;
+  storage.transposed.multiply(from, to, to);
 }
-
-template const PackedMatrix<float>& LinearMap::transposed() const;
-template const PackedMatrix<double>& LinearMap::transposed() const;
 
 void MatrixGradient::start(const Layout& matrix, size_t signals) {
   with_real(matrix.precision, [&]<class T>(T) {
@@ -99,24 +113,17 @@ void MatrixGradient::write(const Array& gradient, bool add) const {
 
 Tensor apply(const Weights& map, const Tensor& x, const Tensor& base, double sign) {
   Tape& tape = x.tape();
-  Tensor image = tape.tensor(map.map->rows());
+  Tensor image = tape.tensor(map.map->rows(), x.width());
   with_real(tape.settings().precision, [&]<class T>(T) {
-    multiply<T>(*map.map, x, image.values<T>(), base ? base.values<T>() : View<T>(),
-                static_cast<T>(sign));
+    map.map->multiply<T>(x, image.values<T>(), base ? base.values<T>() : View<T>(),
+                         static_cast<T>(sign));
   });
   tape.record(image, map.gradient || x.variable() || base.variable(), [=] {
     add_to_adjoint(base, image.adjoint(), [=](size_t) { return sign; });
     if (map.gradient) map.gradient->keep(map.first_signal, x, image.adjoint());
     if (!x.variable()) return;
-    with_real(x.tape().settings().precision, [&]<class T>(T) {
-      const View<T> from = image.adjoint().values<T>();
-      const View<T> to = started_adjoint(x).values<T>();
-      if (x.sparse()) {
-        map.map->packed<T>().add_transposed_at(x.entries<T>(), from, to);
-      } else {
-        map.map->transposed<T>().multiply(from, to, to);
-      }
-    });
+    with_real(x.tape().settings().precision,
+              [&]<class T>(T) { map.map->add_adjoint<T>(image.adjoint().values<T>(), x); });
   });
   return image;
 }

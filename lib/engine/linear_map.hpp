@@ -7,44 +7,60 @@
 #include "base/lazy.hpp"
 #include "engine/tape.hpp"
 #include "linalg/dense.hpp"
-#include "linalg/packed.hpp"
+#include "linalg/narrow.hpp"
+#include "model/operator.hpp"
 
 namespace stela {
 
-/// A matrix ready for products with tiles. Threads share it.
+/// A matrix or an operator, ready for products with tiles. A matrix is laid out in each way that
+/// its products ask for, on first use. Threads share it.
 class LinearMap {
  public:
+  LinearMap() = default;
   /// A complex matrix, or a real one for `group` 2, is embedded in the reals.
-  void assign(const Array& matrix, Precision precision, size_t group = 1);
+  explicit LinearMap(const Array& matrix, size_t group = 1);
+  LinearMap(const Operator& a, Transpose transpose) : operator_(a), transpose_(transpose) {}
 
-  /// For a real matrix that meets only dense vectors, and no recording tape.
-  void assign_for_dense_inference(const Array& matrix, Precision precision);
+  /// For a real matrix that changes with every step of training: packs it now, in the same storage.
+  void update(const Array& matrix, Precision precision);
 
-  size_t rows() const { return matrix_.rows() * group_; }
+  size_t rows() const;
 
+  /// out = this·x + weight·base.
   template <class T>
-  const PackedMatrix<T>& packed() const {
-    return std::get<PackedMatrix<T>>(packed_);
-  }
-  /// If present, it stands in for packed().
+  void multiply(const Tensor& x, View<T> out, View<const T> base, T weight) const;
+  /// Adds thisᵀ·from to the adjoint of x.
   template <class T>
-  const std::optional<DenseMatrix<T>>& dense() const {
-    return std::get<std::optional<DenseMatrix<T>>>(dense_);
-  }
-  /// Packed on first use: only gradients need it.
-  template <class T>
-  const PackedMatrix<T>& transposed() const;
+  void add_adjoint(View<const T> from, const Tensor& x) const;
 
  private:
   template <class T>
-  void pack(PackedMatrix<T>& into, Transpose transpose) const;
+  struct Layouts {
+    Lazy<PackedMatrix<T>> packed;
+    Lazy<DenseMatrix<T>> dense;
+    Lazy<NarrowMatrix> narrow;
+    Lazy<bool> transposed;
+  };
+  template <class T>
+  struct Storage {
+    Storage() : layouts(std::make_unique<Layouts<T>>()) {}
 
+    std::unique_ptr<Layouts<T>> layouts;
+    std::optional<PackedMatrix<T>> updated;
+    mutable PackedMatrix<T> transposed;
+  };
+
+  template <class T>
+  const PackedMatrix<T>& packed() const;
+  /// Calls action(entries), with the entries embedded.
+  template <class Action>
+  auto with_entries(Action action) const;
+
+  std::optional<Operator> operator_;
+  Transpose transpose_ = Transpose::no;
   Array matrix_;
   size_t group_ = 1;
-  std::tuple<PackedMatrix<float>, PackedMatrix<double>> packed_;
-  mutable std::tuple<PackedMatrix<float>, PackedMatrix<double>> transposed_;
-  std::unique_ptr<Lazy<bool>> transposed_ready_;
-  std::tuple<std::optional<DenseMatrix<float>>, std::optional<DenseMatrix<double>>> dense_;
+  std::tuple<Storage<float>, Storage<double>> storage_;
 };
 
 /// Collects, from the tiles of a batch, what went into one product with a learned matrix and the

@@ -36,6 +36,10 @@ Scalars for_each_signal(const Scalars& a, Function function) {
 
 }  // namespace
 
+Scalars operator+(const Scalars& a, const Scalars& b) {
+  return for_each_signal(a, b, [](double x, double y) { return Dual{x + y, 1, 1}; });
+}
+
 Scalars operator*(const Scalars& a, const Scalars& b) {
   return for_each_signal(a, b, [](double x, double y) { return Dual{x * y, y, x}; });
 }

@@ -78,6 +78,21 @@ struct Ranking {
   std::span<T> larger;
 };
 
+/// Eq. (12), on the gathered values.
+template <class T>
+void select_hard(const Rule& rule, size_t group, std::span<T> values) {
+  thread_local Matrix<T> storage;
+  storage.reshape(values.size(), 1);
+  const std::span<T> moduli = storage.column(0);
+  Vectors<T>::moduli(values, group, moduli);
+  T level = rule.trusted_reals > 0 ? 0 : INFINITY;
+  if (rule.trusted_reals > 0 && rule.trusted_reals < static_cast<double>(values.size())) {
+    level = Vectors<T>::level_of_largest(moduli, static_cast<size_t>(rule.trusted_reals),
+                                         static_cast<T>(std::max(rule.cut(), 0.0)));
+  }
+  Vectors<T>::shrink_untrusted(moduli, static_cast<T>(rule.threshold), level, values);
+}
+
 template <class T>
 void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size_t signal) {
   const size_t group = z.tape().settings().group;
@@ -91,19 +106,16 @@ void select_signal(const Rule& rule, const Tensor& z, const Tensor& result, size
   }
   entries.gather(signal, column<T>(z, signal), static_cast<T>(rule.cut()), group);
   const std::span<T> values = entries.values(signal);
-  const Ranking<T> ranking(rule, values, group);
   if (rule.smoothing.hard_forward || (rule.smoothing.tau == 0 && rule.smoothing.ramp == 0)) {
-    Vectors<T>::shrink_untrusted(ranking.moduli, ranking.larger, static_cast<T>(rule.threshold),
-                                 static_cast<T>(rule.trusted_reals), values);
+    select_hard(rule, group, values);
   } else {
+    const Ranking<T> ranking(rule, values, group);
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] *= static_cast<T>(rule.smooth(ranking.moduli[i], ranking.larger[i]).modulus /
                                   ranking.moduli[i]);
     }
   }
-  const auto indices = entries.indices(signal);
-  std::fill_n(out.data(), padded<T>(out.size()), 0);
-  for (size_t i = 0; i < indices.size(); ++i) out[indices[i]] = values[i];
+  scatter<T>(result, signal);
 }
 
 /// Adds to the adjoint of z, and returns those of the threshold and the trusted fraction.
@@ -139,15 +151,16 @@ std::pair<double, double> select_signal_adjoint(const Rule& rule, const Tensor& 
   return adjoints;
 }
 
-Tensor select(const Tensor& z, const Scalars& threshold, const Scalars& trusted,
+Tensor select(const Tensor& whole, const Scalars& threshold, const Scalars& trusted,
               const Smoothing& smoothing) {
+  const Tensor z = row_norms(whole);
   Tape& tape = z.tape();
   const auto reals = static_cast<double>(z.rows());
   const auto group = static_cast<double>(tape.settings().group);
   const auto rule = [=](size_t signal) {
     return Rule{threshold[signal], trusted[signal], reals, group, smoothing};
   };
-  Tensor result = tape.sparse_tensor(z.rows());
+  Tensor result = tape.with_entries(tape.like(z));
   tape.each_signal(
       [&]<class T>(T, size_t signal) { select_signal<T>(rule(signal), z, result, signal); });
   tape.record(result, z.variable() || threshold.variable() || trusted.variable(), [=] {
@@ -157,7 +170,7 @@ Tensor select(const Tensor& z, const Scalars& threshold, const Scalars& trusted,
       trusted.add_to_adjoint(signal, adjoints.second);
     });
   });
-  return result;
+  return with_row_norms(whole, z, result);
 }
 
 }  // namespace

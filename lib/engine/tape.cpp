@@ -33,25 +33,43 @@ Tensor::Node& Tape::take(std::vector<Tensor::Node*>& spare) {
   return node;
 }
 
-Tensor Tape::tensor(size_t rows) {
+Tensor Tape::tensor(size_t rows, size_t width) {
   Tensor::Node& node = take(spare_tensors_);
   node.rows = rows;
+  node.width = width;
   with_real(settings_.precision,
-            [&]<class T>(T) { std::get<Matrix<T>>(node.values).reshape(rows, signals()); });
+            [&]<class T>(T) { std::get<Matrix<T>>(node.values).reshape(rows, signals() * width); });
   return Tensor(node);
+}
+
+Tensor Tape::reuse(const Tensor& x) {
+  if (settings_.recording || x.node().references > 1) return like(x);
+  x.node().sparse = false;
+  return x;
+}
+
+Tensor Tape::zeros(size_t rows, size_t width) {
+  Tensor x = tensor(rows, width);
+  with_real(settings_.precision, [&]<class T>(T) {
+    const View<T> values = x.values<T>();
+    std::fill_n(values.data, values.stride * values.cols, 0);
+  });
+  return x;
 }
 
 Tensor Tape::with_entries(Tensor x) const {
   x.node().sparse = true;
-  with_real(settings_.precision, [&]<class T>(T) { x.entries<T>().reshape(x.rows(), signals()); });
+  with_real(settings_.precision,
+            [&]<class T>(T) { x.entries<T>().reshape(x.rows(), x.values<T>().cols); });
   return x;
 }
 
-Tensor Tape::zeros(size_t rows) {
-  Tensor result = tensor(rows);
-  with_real(settings_.precision,
-            [&]<class T>(T) { std::get<Matrix<T>>(result.node().values).reset(rows, signals()); });
-  return result;
+void Tape::list_entries(const Tensor& x) const {
+  with_entries(x);
+  with_real(settings_.precision, [&]<class T>(T) {
+    for (size_t col = 0; col < x.values<T>().cols; ++col)
+      x.entries<T>().gather(col, x.values<T>().column(col), 0, settings_.group);
+  });
 }
 
 Scalars Tape::scalars(double value) {

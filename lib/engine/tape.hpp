@@ -39,8 +39,12 @@ class Tensor {
   }
 
   explicit operator bool() const { return node_ != nullptr; }
+  /// Whether they are one and the same.
+  bool operator==(const Tensor&) const = default;
   Tape& tape() const;
   size_t rows() const;
+  /// The columns of one signal: several if they share a support.
+  size_t width() const;
 
   template <class T>
   View<T> values() const;
@@ -74,6 +78,7 @@ struct Tensor::Node : Counted {
   Tape* tape = nullptr;
   std::vector<Node*>* home = nullptr;
   size_t rows = 0;
+  size_t width = 1;
   bool sparse = false;
   bool variable = false;
   std::tuple<Matrix<float>, Matrix<double>> values;
@@ -84,6 +89,7 @@ struct Tensor::Node : Counted {
 inline Tensor::Node& Tensor::node() const { return *static_cast<Node*>(node_); }
 inline Tape& Tensor::tape() const { return *node().tape; }
 inline size_t Tensor::rows() const { return node().rows; }
+inline size_t Tensor::width() const { return node().width; }
 inline bool Tensor::sparse() const { return node().sparse; }
 inline bool Tensor::variable() const { return node_ && node().variable; }
 inline void Tensor::make_variable() const { node().variable = true; }
@@ -141,6 +147,7 @@ class Tape {
     size_t signals = 0;
     bool recording = false;
     Smoothing smoothing = {};
+    bool narrow = false;  ///< whether float32 products take their matrices in 16 bits
   };
 
   /// Begins a tile.
@@ -149,11 +156,15 @@ class Tape {
   size_t signals() const { return settings_.signals; }
 
   /// Storage for an operator to fill, padding included.
-  Tensor tensor(size_t rows);
-  Tensor zeros(size_t rows);
-  /// Storage with empty entries(), for an operator to fill both.
-  Tensor sparse_tensor(size_t rows) { return with_entries(tensor(rows)); }
-  Tensor sparse_zeros(size_t rows) { return with_entries(zeros(rows)); }
+  Tensor tensor(size_t rows, size_t width = 1);
+  Tensor like(const Tensor& x) { return tensor(x.rows(), x.width()); }
+  /// As like(), but x's own storage if this is its last handle and the tape is not recording.
+  Tensor reuse(const Tensor& x);
+  Tensor zeros(size_t rows, size_t width = 1);
+  /// Makes x sparse, with empty entries() for an operator to fill.
+  Tensor with_entries(Tensor x) const;
+  /// Makes x sparse, with its nonzero coefficients as its entries().
+  void list_entries(const Tensor& x) const;
   Scalars scalars(double value = 0);
 
   /// Calls action(T{}, signal) for each signal, with T the tile's type of real.
@@ -179,7 +190,6 @@ class Tape {
 
  private:
   Tensor::Node& take(std::vector<Tensor::Node*>& spare);
-  Tensor with_entries(Tensor x) const;
 
   Settings settings_;
   // Last in, first out: the storage just released is still in the cache.

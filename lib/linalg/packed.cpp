@@ -1,3 +1,4 @@
+#define STELA_REGISTER_BLOCKS
 #include "linalg/packed.hpp"
 
 #include "linalg/panels.hpp"
@@ -77,7 +78,8 @@ size_t multiply_panels(const Product<T>& product, size_t panel, const SparseColu
           product.panels.columns(next, std::min(Panels, product.end_panel - next));
       const size_t from = end < cols ? end : 0;
       for (size_t col = 0; col < in.cols(); ++col) {
-        fetch(coming, from + col * share, std::min(from + (col + 1) * share, cols));
+        fetch(coming, (from + col * share) * kPanelRows<T>,
+              std::min(from + (col + 1) * share, cols) * kPanelRows<T>);
         const auto indices = in.indices(col);
         const T* values = in.values(col).data();
         size_t k = 0;
@@ -140,16 +142,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace stela {
-namespace {
-
-/// A sparse product loads a vector for each multiplication, so it pays below a third or so.
-template <class T>
-bool looks_sparse(View<const T> in) {
-  const auto sample = in.column(in.cols / 2);
-  return 3 * static_cast<size_t>(std::count(sample.begin(), sample.end(), T{})) > 2 * in.rows;
-}
-
-}  // namespace
 
 template <class T>
 template <class From>
@@ -177,14 +169,12 @@ void PackedMatrix<T>::assign(View<const From> matrix, Transpose transpose) {
 }
 
 template <class T>
-void PackedMatrix<T>::multiply(View<const T> in, View<T> out, View<const T> base, T weight) const {
+void PackedMatrix<T>::multiply(View<const T> in, View<T> out, View<const T> base, T weight,
+                               const SparseColumns<T>* listed) const {
   if (in.cols == 0) return;
-  if (looks_sparse(in)) {
-    thread_local SparseColumns<T> entries;
-    entries.reshape(in.rows, in.cols);
-    for (size_t col = 0; col < in.cols; ++col) entries.gather(col, in.column(col));
-    return multiply(entries, out, base, weight);
-  }
+  // A list costs a load for each multiplication, where all entries cost one for six.
+  if (const auto* entries = worth_listing(in, listed, 0.375))
+    return multiply(*entries, out, base, weight);
   over_panels(panels_, [&](size_t first, size_t count) {
     STELA_DISPATCH(multiply_dense<T>)({panels_, first, first + count, out, base, weight}, in);
   });

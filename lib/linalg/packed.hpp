@@ -29,8 +29,10 @@ class PackedMatrix {
   size_t cols() const { return cols_; }
 
   /// out = this·in + weight·base, where `base` may be absent or `out` itself. Zeros of `in` are
-  /// skipped when that pays. All three are padded as Matrix is.
-  void multiply(View<const T> in, View<T> out, View<const T> base = {}, T weight = 1) const;
+  /// skipped when that pays. All three are padded as Matrix is. `listed` holds the nonzeros of
+  /// `in`, if the caller has them.
+  void multiply(View<const T> in, View<T> out, View<const T> base = {}, T weight = 1,
+                const SparseColumns<T>* listed = nullptr) const;
   void multiply(const SparseColumns<T>& in, View<T> out, View<const T> base = {},
                 T weight = 1) const;
 

@@ -1,3 +1,4 @@
+#define STELA_REGISTER_BLOCKS
 #include "linalg/paired.hpp"
 
 #include <cmath>

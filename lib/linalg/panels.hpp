@@ -13,9 +13,9 @@ template <class T>
 constexpr size_t kPanelRows = 4 * kAlignment / sizeof(T);
 
 /// One product, over some of the panels.
-template <class T>
+template <class T, class Entry = T>
 struct Product {
-  View<const T> panels;
+  View<const Entry> panels;
   size_t first_panel;
   size_t end_panel;
   View<T> out;
@@ -34,10 +34,10 @@ void over_panels(const Matrix<T>& panels, const Task& task) {
   parallel_blocks(panels.cols(), 2 * divide_up(kWorthSharing / 8, panels.rows()), std::cref(task));
 }
 
-/// Asks for some columns of the panels to be brought to the L2 cache.
+/// Asks for a stretch of each panel to be brought to the L2 cache.
 template <class T>
 inline void fetch(View<const T> panels, size_t first, size_t end) {
-  for (size_t i = first * kPanelRows<T>; i < end * kPanelRows<T>; i += padded<T>(1)) {
+  for (size_t i = first; i < end; i += padded<T>(1)) {
     for (size_t panel = 0; panel < panels.cols; ++panel)
       __builtin_prefetch(&panels(i, panel), 0, 2);
   }
@@ -49,8 +49,8 @@ template <class T>
 inline void fetch_next_panel(const Product<T>& product, size_t panel, size_t first, size_t count) {
   const size_t signals = product.out.cols;
   if (panel + 1 == product.end_panel || signals < product.cols() / 4) return;
-  fetch(product.panels.columns(panel + 1, 1), first * product.cols() / signals,
-        (first + count) * product.cols() / signals);
+  fetch(product.panels.columns(panel + 1, 1), first * product.cols() / signals * kPanelRows<T>,
+        (first + count) * product.cols() / signals * kPanelRows<T>);
 }
 
 }  // namespace stela

@@ -37,4 +37,18 @@ class SparseColumns {
   Matrix<T> values_;
 };
 
+/// The choice between a sparse and a dense product: the nonzeros of `in` if they are less than the
+/// share `break_even` of it, else null. Unless `listed` already, they are in the thread's storage.
+template <class T>
+const SparseColumns<T>* worth_listing(View<const T> in, const SparseColumns<T>* listed,
+                                      double break_even) {
+  const double most = break_even * static_cast<double>(in.rows);
+  if (listed) return listed->size() < most * in.cols ? listed : nullptr;
+  if (in.rows - std::ranges::count(in.column(in.cols / 2), T{}) >= most) return nullptr;
+  thread_local SparseColumns<T> entries;
+  entries.reshape(in.rows, in.cols);
+  for (size_t col = 0; col < in.cols; ++col) entries.gather(col, in.column(col));
+  return &entries;
+}
+
 }  // namespace stela

@@ -1,6 +1,9 @@
 #include "linalg/vectors.hpp"
 
+#include <bit>
 #include <limits>
+#include <numeric>
+#include <vector>
 
 #include "linalg/simd.hpp"
 
@@ -57,6 +60,31 @@ void combine(T a, const T* x, T b, const T* y, std::span<T> out) {
   });
 }
 
+/// Four vectors at a time, so that the loop over the terms costs little.
+template <class T>
+void sum(std::span<const T> weights, const T* const* terms, std::span<T> out) {
+  const Tag<T> d;
+  const size_t last = padded<T>(out.size()) - kLanes<T>;
+  for (size_t i = 0; i <= last; i += 4 * kLanes<T>) {
+    const auto place = [=](size_t v) { return std::min(i + v * kLanes<T>, last); };
+    auto a = hn::Zero(d);
+    auto b = a;
+    auto c = a;
+    auto e = a;
+    for (size_t k = 0; k < weights.size(); ++k) {
+      const auto weight = hn::Set(d, weights[k]);
+      a = hn::MulAdd(weight, at(terms[k], place(0)), a);
+      b = hn::MulAdd(weight, at(terms[k], place(1)), b);
+      c = hn::MulAdd(weight, at(terms[k], place(2)), c);
+      e = hn::MulAdd(weight, at(terms[k], place(3)), e);
+    }
+    hn::Store(a, d, out.data() + place(0));
+    hn::Store(b, d, out.data() + place(1));
+    hn::Store(c, d, out.data() + place(2));
+    hn::Store(e, d, out.data() + place(3));
+  }
+}
+
 template <class T>
 void interpolate(const T* x, const T* y, T step, std::span<T> out) {
   store_each(out, [=](size_t i) HWY_ATTR {
@@ -67,6 +95,19 @@ void interpolate(const T* x, const T* y, T step, std::span<T> out) {
 template <class T>
 void multiply(const T* x, const T* y, std::span<T> out) {
   store_each(out, [=](size_t i) HWY_ATTR { return hn::Mul(at(x, i), at(y, i)); });
+}
+
+template <class T>
+void add_product(const T* x, const T* y, std::span<T> out) {
+  store_each(out,
+             [=](size_t i) HWY_ATTR { return hn::MulAdd(at(x, i), at(y, i), at(out.data(), i)); });
+}
+
+template <class T>
+void divide(const T* x, const T* y, std::span<T> out) {
+  store_each(out, [=](size_t i) HWY_ATTR {
+    return hn::IfThenZeroElse(hn::Eq(at(y, i), hn::Zero(Tag<T>())), hn::Div(at(x, i), at(y, i)));
+  });
 }
 
 template <class T>
@@ -99,6 +140,27 @@ T max_norm(const T* x, size_t count, size_t group) {
   return hn::GetLane(hn::MaxOfLanes(Tag<T>(), largest));
 }
 
+// Bisects the bits of the level, which are in the order of its value.
+template <class T>
+T level_of_largest(std::span<const T> x, size_t count, T least) {
+  const Tag<T> d;
+  using Bits = hwy::MakeUnsigned<T>;
+  Bits low = std::bit_cast<Bits>(std::abs(least));
+  Bits high = std::bit_cast<Bits>(max_norm(x.data(), x.size(), 1)) + 1;
+  while (high > low + 1) {
+    const Bits middle = std::midpoint(low, high);
+    const auto level = hn::Set(d, std::bit_cast<T>(middle));
+    size_t reached = 0;
+    for (size_t i = 0; i < x.size(); i += kLanes<T>)
+      reached += hn::CountTrue(d, hn::Ge(at(x.data(), i), level));
+    if (reached == count) return std::bit_cast<T>(middle);
+    const Bits up = Bits{0} - (reached > count);  // a mask, as no branch could be predicted
+    low += (middle - low) & up;
+    high -= (high - middle) & ~up;
+  }
+  return std::bit_cast<T>(low);
+}
+
 // Quadratic, but branch-free, and on the few entries above a threshold faster than any sort.
 template <class T>
 void count_larger(const T* x, std::span<T> out) {
@@ -123,12 +185,12 @@ void shrink(const T* x, T threshold, Domain domain, std::span<T> out) {
 }
 
 template <class T>
-void shrink_untrusted(const T* moduli, const T* larger, T threshold, T trusted, std::span<T> x) {
+void shrink_untrusted(const T* moduli, T threshold, T trusted, std::span<T> x) {
   const Tag<T> d;
   store_each(x, [=](size_t i) HWY_ATTR {
     const auto value = at(x.data(), i);
     const auto shrunk = hn::NegMulAdd(hn::Set(d, threshold), hn::Div(value, at(moduli, i)), value);
-    const auto kept = hn::IfThenElse(hn::Lt(at(larger, i), hn::Set(d, trusted)), value, shrunk);
+    const auto kept = hn::IfThenElse(hn::Ge(at(moduli, i), hn::Set(d, trusted)), value, shrunk);
     return hn::IfThenElseZero(hn::Gt(at(moduli, i), hn::Set(d, threshold)), kept);
   });
 }
@@ -136,14 +198,20 @@ void shrink_untrusted(const T* moduli, const T* larger, T threshold, T trusted, 
 template <class T>
 typename Vectors<T>::Parabola parabola(const T* x, const T* gradient_x, const T* y,
                                        const T* gradient_y, size_t count) {
-  auto slope = hn::Zero(Tag<T>());
-  auto curvature = slope;
-  for (size_t i = 0; i < count; i += kLanes<T>) {
+  const auto add = [=](size_t i, auto& slope, auto& curvature) HWY_ATTR {
     const auto direction = hn::Sub(at(y, i), at(x, i));
     slope = hn::MulAdd(direction, at(gradient_x, i), slope);
     curvature = hn::MulAdd(direction, hn::Sub(at(gradient_y, i), at(gradient_x, i)), curvature);
+  };
+  auto slope = hn::Zero(Tag<T>());
+  auto curvature = slope;
+  auto other_slope = slope;  // a second chain hides the latency of the first
+  auto other_curvature = slope;
+  for (size_t i = 0; i < count; i += 2 * kLanes<T>) {
+    add(i, slope, curvature);
+    if (i + kLanes<T> < count) add(i + kLanes<T>, other_slope, other_curvature);
   }
-  return {sum_of(slope), sum_of(curvature)};
+  return {sum_of(hn::Add(slope, other_slope)), sum_of(hn::Add(curvature, other_curvature))};
 }
 
 }  // namespace stela::HWY_NAMESPACE
@@ -194,7 +262,33 @@ void Vectors<T>::moduli(In x, size_t group, Out out) {
 
 template <class T>
 void Vectors<T>::count_larger(In x, Out out) {
-  STELA_DISPATCH(count_larger<T>)(x.data(), out);
+  constexpr size_t kWorthSorting = 2048;
+  if (x.size() < kWorthSorting) return STELA_DISPATCH(count_larger<T>)(x.data(), out);
+  std::vector<T> sorted(x.begin(), x.end());
+  std::ranges::sort(sorted);
+  std::ranges::transform(x, out.begin(), [&](T entry) {
+    return static_cast<T>(sorted.end() - std::ranges::upper_bound(sorted, entry));
+  });
+}
+
+template <class T>
+T Vectors<T>::level_of_largest(In x, size_t count, T least) {
+  return STELA_DISPATCH(level_of_largest<T>)(x, count, least);
+}
+
+template <class T>
+void Vectors<T>::sum(In weights, std::span<const T* const> terms, Out out) {
+  STELA_DISPATCH(sum<T>)(weights, terms.data(), out);
+}
+
+template <class T>
+void Vectors<T>::add_product(In x, In y, Out out) {
+  STELA_DISPATCH(add_product<T>)(x.data(), y.data(), out);
+}
+
+template <class T>
+void Vectors<T>::divide(In x, In y, Out out) {
+  STELA_DISPATCH(divide<T>)(x.data(), y.data(), out);
 }
 
 template <class T>
@@ -203,8 +297,8 @@ void Vectors<T>::shrink(In x, T threshold, Domain domain, Out out) {
 }
 
 template <class T>
-void Vectors<T>::shrink_untrusted(In moduli, In larger, T threshold, T trusted, Out x) {
-  STELA_DISPATCH(shrink_untrusted<T>)(moduli.data(), larger.data(), threshold, trusted, x);
+void Vectors<T>::shrink_untrusted(In moduli, T threshold, T trusted, Out x) {
+  STELA_DISPATCH(shrink_untrusted<T>)(moduli.data(), threshold, trusted, x);
 }
 
 template <class T>

@@ -17,10 +17,16 @@ struct Vectors {
   static T dot(In x, In y);
   /// out = a·x + b·y
   static void combine(T a, In x, T b, In y, Out out);
+  /// out = Σ weights[k]·terms[k], where the terms are as long as `out`.
+  static void sum(In weights, std::span<const T* const> terms, Out out);
   /// out = x + step·(y − x)
   static void interpolate(In x, In y, T step, Out out);
   /// out = x ⊙ y
   static void multiply(In x, In y, Out out);
+  /// out += x ⊙ y
+  static void add_product(In x, In y, Out out);
+  /// out = x / y, and 0 where y is.
+  static void divide(In x, In y, Out out);
   /// The sum of the coefficients' moduli.
   static T l1_norm(In x, std::size_t group);
   /// out += weight·sgn(x), the gradient of weight·l1_norm(x).
@@ -29,15 +35,17 @@ struct Vectors {
   static T max_norm(In x, std::size_t group);
   /// For each real, the modulus of its coefficient.
   static void moduli(In x, std::size_t group, Out out);
+  /// A level that exactly the `count` largest of x reach, and any that tie with them. The entries
+  /// are above `least`, which is not negative, and more than `count`, which is not zero.
+  static T level_of_largest(In x, std::size_t count, T least);
   /// For each entry, how many entries of x are larger. `out` is not x.
   static void count_larger(In x, Out out);
 
   /// Soft thresholding. `out` is not x.
   static void shrink(In x, T threshold, Domain domain, Out out);
-  /// Hard support selection, given moduli(x) and count_larger() of those: a coefficient becomes
-  /// zero up to `threshold`, stays if fewer than `trusted` reals are larger, and else shrinks by
-  /// it.
-  static void shrink_untrusted(In moduli, In larger, T threshold, T trusted, Out x);
+  /// Hard support selection, given moduli(x): a coefficient becomes zero up to `threshold`, stays
+  /// from the level `trusted` on, and else shrinks by the threshold.
+  static void shrink_untrusted(In moduli, T threshold, T trusted, Out x);
 
   /// A quadratic along the line from x to y, given its gradients at both.
   struct Parabola {

@@ -1,16 +1,19 @@
 // HyperLISTA (Chen, Liu, Wang and Yin, 2021): ALISTA with symmetric weights and momentum, its
 // threshold, momentum and trusted fraction set for each signal from three constants.
 
-#include "networks/pass.hpp"
+#include "networks/adaptive.hpp"
 
 namespace stela {
 namespace {
 
+const Weighting kSymmetric{
+    [](const Problem& problem) { return symmetric_weights(problem.unit().dense()); }, true};
+
 void run(Pass& pass) {
-  const Backprojection weighted_residual = pass.backprojection(symmetric_weights);
-  const Backprojection pinv = pass.backprojection(pinv_weights);
-  const Scalars c1_mu = pass.number("c1") * weighted_residual.coherence();
-  const Scalars c2_mu = pass.number("c2") * weighted_residual.coherence();
+  const Backprojection weighted_residual = pass.backprojection(kSymmetric);
+  const Backprojection pinv = pass.backprojection(kPseudoinverse);
+  const Scalars c1_mu = pass.number("c1") * pass.problem().coherence(kSymmetric);
+  const Scalars c2_mu = pass.number("c2") * pass.problem().coherence(kSymmetric);
   const Scalars c3 = pass.number("c3");
 
   Tensor x = pass.zero();
@@ -30,11 +33,16 @@ void run(Pass& pass) {
 
 Network hyperlista() {
   return {.name = "hyperlista",
-          .parameters = {{"c1", Role::constant, Sharing::all_layers},
-                         {"c2", Role::constant, Sharing::all_layers},
-                         {"c3", Role::trust, Sharing::all_layers}},
+          .parameters = {threshold_constant("c1"),
+                         coherence_constant("c2"),
+                         {.name = "c3",
+                          .extent = Extent::single,
+                          .start = [](const Start& start, size_t) { return start.density; }}},
           .run = run,
-          .complex = true};
+          .complex = true,
+          .selects = true,
+          .schedule = Schedule::search,
+          .annealing = 5e-4};
 }
 
 }  // namespace stela

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/model.hpp"
-#include "model/dictionary.hpp"
+#include "model/operator.hpp"
 #include "solvers/method.hpp"
 
 namespace stela {
@@ -21,8 +21,9 @@ void check_model(const Model& model);
 /// A row of parameters for each layer, with ‖W₂ − (I − W₁A)‖ for networks that have a W₂.
 std::vector<Record> describe_layers(const Model& model);
 
-/// Binds a model to a dictionary, to run in `precision`. Throws an Error if they do not fit.
-std::unique_ptr<Method> make_network_method(const Model& model, const Dictionary& dictionary,
-                                            Precision precision);
+/// Binds a model to an operator, to run in `precision` on groups of `joint` columns. Throws an
+/// Error if they do not fit.
+std::unique_ptr<Method> make_network_method(const Model& model, const Operator& a,
+                                            Precision precision, size_t joint = 1);
 
 }  // namespace stela

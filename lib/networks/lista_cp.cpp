@@ -1,7 +1,7 @@
 // LISTA-CP and LISTA-CPSS (Chen, Liu, Wang and Yin, 2018): LISTA with its weights coupled by
 // W₂ = I − W₁A, so x ← S(x − W(Ax − b)).
 
-#include "networks/pass.hpp"
+#include "networks/lista_family.hpp"
 
 namespace stela {
 namespace {
@@ -21,15 +21,15 @@ void run(Pass& pass) {
 
 Network lista_cp() {
   return {.name = "lista-cp",
-          .parameters = {{"W", Role::input_matrix}, {"theta", Role::threshold}},
-          .run = run<false>};
+          .parameters = {{.name = "W",
+                          .extent = Extent::input_matrix,
+                          .start_matrix = starting_weights,
+                          .growth = 1},
+                         threshold_parameter()},
+          .run = run<false>,
+          .directions = [](const Start& start) { return weight_directions(start, "W"); }};
 }
 
-Network lista_cpss() {
-  return {
-      .name = "lista-cpss",
-      .parameters = {{"W", Role::input_matrix}, {"theta", Role::threshold}, {"p", Role::support}},
-      .run = run<true>};
-}
+Network lista_cpss() { return with_selection(lista_cp(), "lista-cpss", run<true>); }
 
 }  // namespace stela

@@ -1,68 +1,71 @@
 // LSTELA and L-LSTELA: Hemsing, Schynol and Pesavento, "Learned Successive Convex Approximation for
 // Sparse Signal Recovery", Algorithm 1.
 
-#include "networks/pass.hpp"
+#include "networks/adaptive.hpp"
 
 namespace stela {
 namespace {
 
-/// An estimate with its images, which are affine in it and so follow it through a line search.
-struct Point {
-  Tensor x;
-  Tensor gradient;  // Aᵀ(Ax − b)
-  Tensor error;     // A†(Ax − b); absent in L-LSTELA, which takes the gradient for it
-};
-
-/// The least ‖Ax − b‖ on the line now + step·(other − now), for a step from `low` to `high`.
-Point line_search(const Point& now, const Point& other, double low, double high) {
-  const Scalars step = exact_step(now.x, now.gradient, other.x, other.gradient, low, high);
-  return {interpolate(now.x, other.x, step), interpolate(now.gradient, other.gradient, step),
-          now.error ? interpolate(now.error, other.error, step) : Tensor()};
-}
-
-Point step_toward(const Point& now, const Point& target) { return line_search(now, target, 0, 1); }
-Point step_away(const Point& now, const Point& before) { return line_search(now, before, -1, 0); }
+Line toward(Point target) { return {std::move(target), 0, 1}; }
+Line away_from(const Point& before) { return {before, -1, 0}; }
 
 enum class Variant { full, light };
 
 template <Variant Kind>
 void run(Pass& pass) {
-  const Backprojection adjoint = pass.backprojection(adjoint_weights);
-  const auto pinv =
-      Kind == Variant::full ? std::optional(pass.backprojection(pinv_weights)) : std::nullopt;
+  const Backprojection adjoint = pass.backprojection(kAdjoint);
+  const Backprojection pinv = Kind == Variant::full ? pass.backprojection(kPseudoinverse) : nullptr;
   const auto point = [&](const Tensor& x) {
-    return Point{x, adjoint(x), pinv ? (*pinv)(x) : Tensor()};
+    return Point{x, adjoint(x), pinv ? pinv(x) : Tensor()};
   };
+  // L-LSTELA takes the gradient for the error A†(Ax − b).
   const auto error_of = [](const Point& at) { return l1_norm(at.error ? at.error : at.gradient); };
 
   Point now = point(pass.zero());
   Point before = now;
   const Scalars first_error = error_of(now);
-  const Scalars c1_mu = pass.number("c1") * adjoint.coherence();
+  const Scalars c1_mu = pass.number("c1") * pass.problem().coherence(kAdjoint);
   for (size_t layer = 0; layer < pass.layers(); ++layer) {
     const Scalars error = error_of(now);
     const Scalars threshold = c1_mu * error;  // (18)
     const Scalars trusted =
         pass.number("c2", layer) * clip(log(first_error / error), 0, 1);     // (19)
-    const Tensor target = select(now.x - now.gradient, threshold, trusted);  // (17)
-    const Point stepped = step_toward(now, point(target));                   // (15)
-    before = std::exchange(now, step_away(stepped, before));                 // (16)
+    Point target = point(select(now.x - now.gradient, threshold, trusted));  // (17)
+    // (15) and (16)
+    before = std::exchange(now, line_searches(now, toward(std::move(target)), away_from(before)));
     pass.output(now.x);
   }
 }
 
-Network define(std::string_view name, void (*run)(Pass&)) {
+/// Trusting little at first lets the threshold be low, so that no signal stalls.
+double starting_trust(const Start& start, size_t layer) {
+  return start.density *
+         std::lerp(0.55, 1.25, static_cast<double>(layer + 1) / static_cast<double>(start.layers));
+}
+
+Network define(std::string_view name, void (*run)(Pass&), Offer needs) {
   return {.name = name,
-          .parameters = {{"c1", Role::constant, Sharing::all_layers}, {"c2", Role::trust}},
+          .parameters = {threshold_constant("c1"),
+                         {.name = "c2", .start = starting_trust},
+                         {.name = kWhitening,
+                          .extent = Extent::single,
+                          .start = [](const Start&, size_t) { return 1.0; },
+                          .wanted = [](const Start& start) { return start.whiten; },
+                          .learned = false,
+                          .choices = {0, 0.01, 0.1, 0.3, 1, 4, 30}}},
           .run = run,
+          .needs = needs,
           .complex = true,
+          .joint = true,
           .whitens = true,
+          .selects = true,
+          .schedule = Schedule::search,
           .annealing = 2.5e-4};
 }
 
 }  // namespace
 
-Network lstela() { return define("lstela", run<Variant::full>); }
-Network l_lstela() { return define("l-lstela", run<Variant::light>); }
+Network lstela() { return define("lstela", run<Variant::full>, Offer::spectrum); }
+Network l_lstela() { return define("l-lstela", run<Variant::light>, Offer::products); }
 
 }  // namespace stela

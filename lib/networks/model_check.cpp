@@ -1,4 +1,3 @@
-
 #include <cmath>
 #include <format>
 #include <set>
@@ -25,26 +24,28 @@ const Array& present(const Model& model, const std::string& name) {
   return array;
 }
 
-void check_numbers(const Model& model, const std::string& name, size_t count) {
-  const Array& array = present(model, name);
+void check_numbers(const Model& model, const Parameter& parameter) {
+  const Array array = present(model, std::string(parameter.name));
+  const size_t count = list_length(parameter, model.layers, model.cols);
   if (array.layout() != Layout{count, 1}) {
-    throw Error(std::format("the model's parameter {} has {} values but needs {}{}", name,
+    const char* each =
+        parameter.extent == Extent::per_layer ? ", one for each layer" : ", one for each column";
+    throw Error(std::format("the model's parameter {} has {} values but needs {}{}", parameter.name,
                             array.rows() * array.cols(), count,
-                            count > 1 ? ", one for each layer" : ""));
+                            parameter.extent == Extent::single ? "" : each));
   }
-  for (const double value : numbers(array)) {
-    if (value < 0) throw Error(std::format("the model's parameter {} must not be negative", name));
-  }
+  if (!parameter.any_sign && std::ranges::min(numbers(array)) < 0)
+    throw Error(std::format("the model's parameter {} must not be negative", parameter.name));
 }
 
-void check_matrix(const Model& model, const std::string& name, Role role) {
+void check_matrix(const Model& model, const std::string& name, Extent extent) {
   const Array& array = present(model, name);
   if (!model.dictionary || model.dictionary.complex()) {
     throw Error(
         std::format("the {} model lacks the real dictionary that it was trained on", model.method));
   }
   const size_t n = model.dictionary.cols();
-  const Layout wanted{n, role == Role::input_matrix ? model.dictionary.rows() : n};
+  const Layout wanted{n, extent == Extent::input_matrix ? model.dictionary.rows() : n};
   if (array.rows() != wanted.rows || array.cols() != wanted.cols) {
     throw Error(std::format("the model's parameter {} is {} but must be {}", name,
                             array.layout().shape(), wanted.shape()));
@@ -60,25 +61,42 @@ void check_model(const Model& model) {
         std::format("the model has {} layers but must have 1 to {}", model.layers, kMostLayers));
   }
   std::set<std::string> expected;
-  for (const Parameter& parameter : network.parameters) {
+  for (const Parameter* parameter : parameters_in(model.parameters, network)) {
     for (size_t layer = 0; layer < model.layers; ++layer) {
-      const std::string name = array_name(model.parameters, parameter, layer);
+      const std::string name = array_name(model.parameters, *parameter, layer);
       if (!expected.insert(name).second) break;
-      if (parameter.is_matrix()) {
-        check_matrix(model, name, parameter.role);
-      } else {
-        check_numbers(model, name, parameter.sharing == Sharing::per_layer ? model.layers : 1);
+      parameter->is_matrix() ? check_matrix(model, name, parameter->extent)
+                             : check_numbers(model, *parameter);
+    }
+  }
+  for (const auto& [name, array] : model.parameters) {
+    if (!expected.contains(name))
+      throw Error(
+          std::format("the model has a parameter {} that {} does not use", name, model.method));
+  }
+}
+
+std::vector<Record> describe_layers(const Model& model) {
+  check_model(model);
+  const Network& network = find_network(model.method);
+  const Array a = network.describe ? Dictionary(model.dictionary).normalized().entries() : Array();
+  std::vector<Record> rows;
+  for (size_t layer = 0; layer < model.layers; ++layer) {
+    Record& row = rows.emplace_back(Record{{"layer", integer(layer + 1)}});
+    Arrays matrices;
+    for (const Parameter* parameter : parameters_in(model.parameters, network)) {
+      const std::string name(parameter->name);
+      const Array& array = model.parameters.at(array_name(model.parameters, *parameter, layer));
+      if (parameter->is_matrix()) {
+        matrices[name] = array.as(Precision::f64, false);
+        row.set(name + "_norm", largest_singular_value(matrices[name]));
+      } else if (parameter->extent != Extent::per_coefficient) {
+        row.set(name, numbers(array)[parameter->extent == Extent::per_layer ? layer : 0]);
       }
     }
+    if (network.describe) network.describe(matrices, a, row);
   }
-  for (const auto& entry : model.parameters) {
-    if (entry.first == kWhitening && network.whitens) {
-      check_numbers(model, kWhitening, 1);
-    } else if (!expected.contains(entry.first)) {
-      throw Error(std::format("the model has a parameter {} that {} does not use", entry.first,
-                              model.method));
-    }
-  }
+  return rows;
 }
 
 }  // namespace stela

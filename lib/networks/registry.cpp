@@ -1,4 +1,3 @@
-
 #include <format>
 
 #include "base/error.hpp"
@@ -10,6 +9,7 @@
 #define STELA_NETWORKS(ENTRY) \
   ENTRY(lstela)               \
   ENTRY(l_lstela)             \
+  ENTRY(lamp)                 \
   ENTRY(lista)                \
   ENTRY(lista_ss)             \
   ENTRY(lista_cp)             \
@@ -21,17 +21,6 @@
 // clang-format on
 
 namespace stela {
-namespace {
-
-std::string listed(bool (*wanted)(const Network&)) {
-  std::string names;
-  for (const Network& network : networks()) {
-    if (wanted(network)) names += std::format("{}{}", names.empty() ? "" : ", ", network.name);
-  }
-  return names;
-}
-
-}  // namespace
 
 #define STELA_DECLARE(define) Network define();
 STELA_NETWORKS(STELA_DECLARE)
@@ -48,25 +37,42 @@ std::vector<std::string> network_names() {
   return names;
 }
 
-const Network& find_network(std::string_view name) {
+std::string networks_that(bool (*holds)(const Network&)) {
+  std::string names;
   for (const Network& network : networks()) {
-    if (network.name == name) return network;
+    if (holds(network)) names += std::format("{}{}", names.empty() ? "" : ", ", network.name);
   }
+  return names;
+}
+
+const Network& find_network(std::string_view name) {
+  const auto found = std::ranges::find(networks(), name, &Network::name);
+  if (found != networks().end()) return *found;
   throw Error(std::format("there is no network '{}'; the networks are {}", name,
-                          listed([](const Network&) { return true; })));
+                          networks_that([](const Network&) { return true; })));
 }
 
-void Network::require_support_for(size_t group) const {
-  if (group == 1 || complex) return;
-  throw Error(std::format("{} does not support complex data; {} do", name,
-                          listed([](const Network& other) { return other.complex; })));
+bool Network::is_matrix_free(const Operator& a, bool whiten) const {
+  return a.is_large() && !whiten &&
+         (needs == Offer::products ||
+          (needs == Offer::spectrum && a.normalized().has_orthogonal_rows()));
 }
 
-const Parameter* Network::find(Role role) const {
-  for (const Parameter& parameter : parameters) {
-    if (parameter.role == role) return &parameter;
+void Network::require_support_for(const Operator& a, size_t joint_columns, bool whiten) const {
+  if (a.group() == 2 && !complex) {
+    throw Error(std::format("{} does not support complex data; {} do", name,
+                            networks_that([](const Network& other) { return other.complex; })));
   }
-  return nullptr;
+  if (joint_columns > 1 && !joint) {
+    throw UsageError(std::format("--joint does not apply to {}, only to {}", name,
+                                 networks_that([](const Network& other) { return other.joint; })));
+  }
+  if (is_matrix_free(a, whiten) || a.offers(Offer::dense)) return;
+  throw UsageError(std::format(
+      "{} needs a dense matrix, and this {} operator is too large to become one; {} need none{}",
+      whiten ? "--whiten" : name, a.shape(),
+      networks_that([](const Network& other) { return other.needs == Offer::products; }),
+      whiten ? " without it" : ""));
 }
 
 }  // namespace stela

@@ -1,7 +1,7 @@
 // TiLISTA (Liu, Chen, Wang and Yin, 2019): ALISTA with one learned W that all layers share,
 // x ← S(x − γW(Ax − b)).
 
-#include "networks/pass.hpp"
+#include "networks/lista_family.hpp"
 
 namespace stela {
 namespace {
@@ -20,11 +20,17 @@ void run(Pass& pass) {
 
 Network tilista() {
   return {.name = "tilista",
-          .parameters = {{"W", Role::input_matrix, Sharing::all_layers},
-                         {"gamma", Role::step},
-                         {"theta", Role::threshold},
-                         {"p", Role::support}},
-          .run = run};
+          .parameters = {{.name = "W",
+                          .extent = Extent::input_matrix,
+                          .start_matrix = stepless_weights,
+                          .tied = true},
+                         {.name = "gamma", .start = stable_step, .growth = 1},
+                         threshold_parameter(),
+                         support_parameter(false)},
+          .run = run,
+          .selects = true,
+          .supports = true,
+          .directions = [](const Start& start) { return weight_directions(start, "W"); }};
 }
 
 }  // namespace stela

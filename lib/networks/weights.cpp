@@ -3,38 +3,47 @@
 #include <cmath>
 #include <numeric>
 
+#include "linalg/single.hpp"
+
 namespace stela {
 namespace {
 
 constexpr size_t kBalancingRounds = 40;
 
-/// diag(factors)·a
-Array scale_rows(const Array& a, std::span<const double> factors) {
-  return scale_columns(a.transposed(), factors).transposed();
-}
-
 double inverse_or_zero(double value) { return value > 1e-12 ? 1 / value : 0; }
-
-/// The reciprocals of the real part of the diagonal of w·a; 0 for a zero column of a.
-std::vector<double> diagonal_reciprocals(const Array& w, const Array& a) {
-  const Array w_adjoint = adjoint_of(w);
-  std::vector<double> result;
-  for (size_t col = 0; col < a.cols(); ++col) {
-    const auto column = a.reals<double>().column(col);
-    result.push_back(inverse_or_zero(
-        std::inner_product(column.begin(), column.end(), &w_adjoint.reals<double>()(0, col), 0.0)));
-  }
-  return result;
-}
 
 }  // namespace
 
-Array adjoint_weights(const Dictionary& a) { return adjoint_of(a.entries()); }
+const Weighting kAdjoint{[](const Problem& problem) { return adjoint_of(problem.entries()); },
+                         true};
+const Weighting kPseudoinverse{
+    [](const Problem& problem) { return regularised_inverse(problem, 0); }, true, true};
 
-Array pinv_weights(const Dictionary& a) { return a.pinv(); }
+Array regularised_inverse(const Dictionary& a, double epsilon) {
+  if (epsilon == 0) return a.pinv();
+  Factors factors = a.factors();
+  for (double& value : factors.values) value /= value * value + epsilon;
+  return product(scale_columns(factors.v, factors.values), adjoint_of(factors.u));
+}
 
-Array analytic_weights(const Dictionary& a) {
-  return scale_rows(a.pinv(), diagonal_reciprocals(a.pinv(), a.entries()));
+Array regularised_inverse(const Problem& problem, double epsilon) {
+  const Array& a = problem.entries();
+  const Array quick = a.precision() == Precision::f32 ? single_inverse(a, epsilon) : Array();
+  return quick ? quick : regularised_inverse(problem.unit().dense(), epsilon);
+}
+
+Array with_unit_diagonal(const Array& w, const Array& a) {
+  const Array result = adjoint_of(w);
+  result.visit([&]<class T>(View<T> columns) {
+    const Array alike = a.as(w.precision(), a.complex());
+    for (size_t col = 0; col < columns.cols; ++col) {
+      const std::span<T> column = columns.column(col);
+      const double factor = inverse_or_zero(
+          std::inner_product(column.begin(), column.end(), &alike.reals<T>()(0, col), 0.0));
+      for (T& entry : column) entry = static_cast<T>(entry * factor);
+    }
+  });
+  return adjoint_of(result);
 }
 
 Array symmetric_weights(const Dictionary& a) {

@@ -20,7 +20,8 @@ class Descender {
         session_(session),
         state_(session.state()),
         now_(state_.now),
-        optimizer_(session.at(state_.current, descent.depth).bound(), session.data().amplitude()) {}
+        optimizer_{session.network(), descent.depth, session.data().start().amplitude,
+                   descent.directions} {}
 
   void run() {
     if (now_.best.parameters.empty()) session_.validate(descent_.depth);
@@ -73,7 +74,7 @@ class Descender {
 
   void move(const Rates& rates, const Arrays& gradient, double loss) {
     double scale = descent_.robust && descent_.smoothing ? 1 / loss : 1;
-    const double slope = scale * relative_slope(gradient);
+    const double slope = scale * optimizer_.relative_slope(gradient, state_.current);
     if (!std::isfinite(slope)) return;  // a line search that is nearly flat can overflow float32
     if (descent_.robust && slope > 0) {
       const double allowed =
@@ -83,19 +84,6 @@ class Descender {
     }
     optimizer_.apply({rates, ++now_.memory_steps, scale, std::sqrt(std::min(1.0, loss))}, gradient,
                      state_.current, now_.memory);
-  }
-
-  /// The norm of the gradient with respect to the logarithms of the numbers.
-  double relative_slope(const Arrays& gradient) const {
-    double squares = 0;
-    for (const Parameter& parameter : session_.network().parameters) {
-      if (parameter.is_matrix() || parameter.role == Role::support) continue;
-      const std::string name(parameter.name);
-      for (size_t i = 0; i < gradient.at(name).rows(); ++i) {
-        squares += std::pow(numbers(gradient.at(name))[i] * numbers(state_.current.at(name))[i], 2);
-      }
-    }
-    return std::sqrt(squares);
   }
 
   void react_to(double validation) {

@@ -12,6 +12,7 @@ struct Descent {
   size_t steps;
   size_t batch;
   Rates rates;
+  std::vector<Direction> directions = {};
   /// The smoothing at each step of backpropagation. Without it, estimate_gradient() is used.
   std::function<Smoothing(size_t)> smoothing;
   /// The rates fall along a cosine to this fraction.

@@ -1,6 +1,8 @@
 #include "training/evolution.hpp"
 
-#include "metrics/nmse.hpp"
+#include <ranges>
+
+#include "training/optimizer.hpp"
 
 namespace stela {
 namespace {
@@ -13,12 +15,11 @@ constexpr double kLayerSpread = 0.07;
 constexpr double kNeighbourCorrelation = 0.6;  // good schedules are smooth over the layers
 
 /// A random change to the logarithm of each number that is learned.
-Arrays random_change(const Session& session, Random& random) {
+Arrays random_change(Session& session, Random& random) {
   Arrays change;
-  for (const Parameter& parameter : session.network().parameters) {
-    if (parameter.is_matrix() || parameter.role == Role::support) continue;
-    const bool shared = parameter.sharing == Sharing::all_layers;
-    const Array list = change[std::string(parameter.name)] =
+  for (const Parameter* parameter : learned_numbers(session.state().current, session.network())) {
+    const bool shared = parameter->extent == Extent::single;
+    const Array list = change[std::string(parameter->name)] =
         list_of(shared ? 1 : session.layers(), 0);
     double normal = random.normal();
     for (double& entry : numbers(list)) {
@@ -55,7 +56,9 @@ double wary_loss(const Objective& objective, const Sample& sample,
 
 double estimate_gradient(Session& session, const Sample& sample, Random& random, Arrays& gradient) {
   const Arrays& point = session.state().current;
-  const std::vector<SquaredError> energies = squared_errors(sample.x, sample.x);
+  std::vector<SquaredError> energies(sample.size());
+  for (const auto [col, own] : std::views::enumerate(squared_errors(sample.x, sample.x)))
+    energies[col / sample.joint()] += own;
   const auto loss_at = [&](const Arrays& parameters) {
     return wary_loss(session.at(parameters, session.layers()), sample, energies);
   };

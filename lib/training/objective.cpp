@@ -1,7 +1,7 @@
 #include "training/objective.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
 #include "base/threads.hpp"
 #include "linalg/vectors.hpp"
@@ -24,7 +24,11 @@ View<double> differences(const Pass& pass, const Array& truth) {
   return result;
 }
 
-double squared_norm(std::span<const double> column) { return Vectors<double>::dot(column, column); }
+/// The sum of the squares in the columns of one signal.
+double energy(View<double> columns, size_t signal, size_t joint) {
+  const std::span all(&columns(0, signal * joint), joint * columns.stride);
+  return Vectors<double>::dot(all, all);
+}
 
 }  // namespace
 
@@ -33,13 +37,20 @@ void Objective::set(const Arrays& parameters, size_t depth) {
   bound_.set(parameters, depth);
 }
 
+template <class Action>
+void Objective::each_tile(const Sample& sample, bool narrow, Action action) const {
+  bound_.each_tile(sample.size(), narrow, [&](size_t first, size_t count) {
+    Pass pass(bound_, sample.range(first, count).b, nullptr, narrow);
+    pass.run();
+    action(pass, first, count);
+  });
+}
+
 std::vector<double> Objective::errors(const Sample& sample) const {
   std::vector<double> errors(sample.size());
-  parallel_blocks(sample.size(), kTileWidth, [&](size_t first, size_t count) {
-    Pass pass(bound_, sample.b.columns(first, count));
-    pass.run();
-    const View<double> difference = differences(pass, sample.x.columns(first, count));
-    for (size_t i = 0; i < count; ++i) errors[first + i] = squared_norm(difference.column(i));
+  each_tile(sample, false, [&](const Pass& pass, size_t first, size_t count) {
+    const View<double> difference = differences(pass, sample.range(first, count).x);
+    for (size_t i = 0; i < count; ++i) errors[first + i] = energy(difference, i, sample.joint());
   });
   return errors;
 }
@@ -49,15 +60,31 @@ double Objective::loss(const Sample& sample) const {
   return std::isnan(loss) ? INFINITY : loss;
 }
 
-std::vector<double> Objective::residuals(const Sample& sample) const {
-  std::vector<double> residuals(sample.size());
-  parallel_blocks(sample.size(), kTileWidth, [&](size_t first, size_t count) {
-    Pass pass(bound_, sample.b.columns(first, count));
-    pass.run();
-    const Scalars relative = pass.relative_residuals();
-    for (size_t i = 0; i < count; ++i) residuals[first + i] = relative[i];
+std::vector<Fit> Objective::fits(const Sample& sample) const {
+  std::vector<Fit> fits(sample.size());
+  each_tile(sample, false, [&](const Pass& pass, size_t first, size_t) {
+    std::ranges::copy(pass.fits(), &fits[first]);
   });
-  return residuals;
+  return fits;
+}
+
+std::optional<SquaredError> Objective::narrow_error(const Sample& sample) const {
+  Sample rounded{Array(sample.x.layout()), sample.b, sample.weights};
+  std::vector<Fit> fits(sample.size());
+  each_tile(sample, true, [&](const Pass& pass, size_t first, size_t count) {
+    std::ranges::copy(pass.fits(), &fits[first]);
+    rounded.range(first, count).x.visit([&](auto x) {
+      for (size_t col = 0; col < x.cols; ++col) pass.estimate(col, x.column(col));
+    });
+  });
+  SquaredError total;
+  size_t count = 0;
+  for (const auto& [fit, change, error] : std::views::zip(fits, errors(rounded), errors(sample))) {
+    if (!hides_rounding(fit, bound_.problem())) continue;
+    total += {change, error};
+    ++count;
+  }
+  return 2 * count > sample.size() ? std::optional(total) : std::nullopt;
 }
 
 double Objective::differentiate(const Sample& sample, const Smoothing& smoothing) {
@@ -70,19 +97,20 @@ double Objective::differentiate(const Sample& sample, const Smoothing& smoothing
     });
   }
   // Even tiles, so that two threads finish a small batch together.
-  const size_t tiles = 2 * divide_up(sample.size(), 2 * kTileWidth);
+  const size_t tiles = 2 * divide_up(sample.size(), 2 * bound_.tile_width());
   const size_t width = divide_up(sample.size(), tiles);
-  std::vector tile_numbers(tiles, std::vector<double>(slots.size()));
+  std::vector tile_numbers(tiles, std::vector<double>(bound_.numbers().size()));
   std::vector<double> errors(sample.size());
   parallel_blocks(sample.size(), width, [&](size_t first, size_t count) {
     const GradientSink sink{tile_numbers[first / width], matrix_gradients_, first, smoothing};
-    Pass pass(bound_, sample.b.columns(first, count), &sink);
+    Pass pass(bound_, sample.range(first, count).b, &sink);
     pass.run();
-    const View<double> derivative = differences(pass, sample.x.columns(first, count));
-    for (size_t i = 0; i < count; ++i) {
-      const std::span<double> column = derivative.column(i);
-      errors[first + i] = squared_norm(column);
-      Vectors<double>::combine(2 * sample.weights[first + i], column, 0, column, column);
+    const View<double> derivative = differences(pass, sample.range(first, count).x);
+    for (size_t i = 0; i < count; ++i) errors[first + i] = energy(derivative, i, sample.joint());
+    for (size_t col = 0; col < derivative.cols; ++col) {
+      const std::span<double> column = derivative.column(col);
+      Vectors<double>::combine(2 * sample.weights[first + col / sample.joint()], column, 0, column,
+                               column);
     }
     pass.backward(derivative);
   });
@@ -93,8 +121,9 @@ double Objective::differentiate(const Sample& sample, const Smoothing& smoothing
 void Objective::collect_gradient(std::span<const std::vector<double>> tile_numbers) {
   const auto slots = bound_.slots();
   std::map<std::string, std::vector<size_t>> readers;
-  for (size_t index = 0; index < slots.size(); ++index)
-    readers[slots[index].array].push_back(index);
+  for (size_t index = 0; index < slots.size(); ++index) {
+    if (slots[index].parameter->learned) readers[slots[index].array].push_back(index);
+  }
   std::erase_if(gradient_, [&](const auto& entry) { return !readers.contains(entry.first); });
   std::vector<std::string> matrices;
   for (const auto& [name, indices] : readers) {
@@ -104,10 +133,10 @@ void Objective::collect_gradient(std::span<const std::vector<double>> tile_numbe
       matrices.push_back(name);
       continue;
     }
-    std::fill_n(numbers(gradient).begin(), gradient.rows(), 0);
-    for (size_t layer = 0; layer < indices.size(); ++layer) {
-      double& total = number(gradient_, *slots[indices[layer]].parameter, layer);
-      for (const std::vector<double>& tile : tile_numbers) total += tile[indices[layer]];
+    for (auto [i, total] : std::views::enumerate(numbers(gradient))) {
+      total = 0;
+      for (const std::vector<double>& tile : tile_numbers)
+        total += tile[slots[indices.front()].offset + i];
     }
   }
   parallel_for(matrices.size(), [&](size_t which) {
@@ -117,22 +146,19 @@ void Objective::collect_gradient(std::span<const std::vector<double>> tile_numbe
   });
 }
 
-GradientCheck check_network_gradient(const Model& model, const Dictionary& dictionary,
-                                     const Sample& sample) {
+GradientCheck check_network_gradient(const Model& model, const Operator& a, const Sample& sample) {
   const Smoothing smoothing{.tau = 0.02, .ramp = 0.3};
   Arrays point;
   for (const auto& [name, array] : model.parameters)
     point[name] = array.as(Precision::f64, false).clone();
-  Objective objective(model, dictionary, Precision::f64);
+  Objective objective(model, a, Precision::f64, sample.joint());
   const auto loss = [&] {
     objective.set(point, model.layers);
     return objective.differentiate(sample, smoothing);
   };
   loss();
-  const Parameter* fixed = objective.bound().network().find(Role::support);
   std::vector<CheckedVariable> variables;
   for (const auto& [name, gradient] : objective.gradient()) {
-    if (fixed != nullptr && name == fixed->name) continue;
     variables.push_back(
         {name, numbers(point.at(name)), {numbers(gradient).begin(), numbers(gradient).end()}});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/gradient_check.hpp"
+#include "metrics/nmse.hpp"
 #include "networks/pass.hpp"
 #include "training/data.hpp"
 
@@ -9,8 +10,8 @@ namespace stela {
 /// The loss of a network on samples, Eq. (20), as a function of its parameters.
 class Objective {
  public:
-  Objective(const Model& model, const Dictionary& dictionary, Precision precision)
-      : bound_(model, dictionary, precision, BoundNetwork::Use::training) {}
+  Objective(const Model& model, const Operator& a, Precision precision, size_t joint = 1)
+      : bound_(model, a, precision, joint) {}
 
   const BoundNetwork& bound() const { return bound_; }
   /// The point at which the calls below evaluate, and how many layers they run.
@@ -20,15 +21,20 @@ class Objective {
   std::vector<double> errors(const Sample& sample) const;
   /// The loss with hard selection; infinite if the network overflows.
   double loss(const Sample& sample) const;
-  /// ‖b − Ax̂‖ / ‖b‖ of each signal.
-  std::vector<double> residuals(const Sample& sample) const;
+  std::vector<Fit> fits(const Sample& sample) const;
+  /// ‖x̂ − x̂₁₆‖² and ‖x̂ − x‖², summed over the signals that `solve` would give 16-bit matrices.
+  /// Nothing unless those are most, as the others would be solved twice.
+  std::optional<SquaredError> narrow_error(const Sample& sample) const;
 
   /// Returns the loss under `smoothing`, and leaves its gradient in gradient().
   double differentiate(const Sample& sample, const Smoothing& smoothing);
-  /// An array for each one that the layers in use read.
+  /// An array for each learned one that the layers in use read.
   const Arrays& gradient() const { return gradient_; }
 
  private:
+  /// Calls action(pass, first, count) for each tile of the sample, once it has run.
+  template <class Action>
+  void each_tile(const Sample& sample, bool narrow, Action action) const;
   void collect_gradient(std::span<const std::vector<double>> tile_numbers);
 
   BoundNetwork bound_;
@@ -38,7 +44,6 @@ class Objective {
 };
 
 /// Checks the gradient of the smoothed network against finite differences, in float64.
-GradientCheck check_network_gradient(const Model& model, const Dictionary& dictionary,
-                                     const Sample& sample);
+GradientCheck check_network_gradient(const Model& model, const Operator& a, const Sample& sample);
 
 }  // namespace stela

@@ -3,15 +3,15 @@
 #include <cblas.h>
 
 #include <cmath>
+#include <format>
+#include <ranges>
 
+#include "base/blas.hpp"
 #include "base/threads.hpp"
-#include "networks/weights.hpp"
 #include "training/adam.hpp"
 
 namespace stela {
 namespace {
-
-constexpr size_t kMostDirections = 8;
 
 int entry_count(const Array& matrix) { return static_cast<int>(matrix.rows() * matrix.cols()); }
 float* entries(const Array& matrix) { return matrix.reals<float>().data; }
@@ -29,112 +29,99 @@ double adam_change(const AdamStep& adam, double gradient, const Array& moments, 
   return change;
 }
 
-Array scaled(const Array& matrix, double factor) {
-  return scale_columns(matrix, std::vector(matrix.cols(), factor)).as(Precision::f32, false);
+/// From an error of −20 dB down, what is cautious slows in proportion.
+double caution(const Optimizer::Step& step, const Parameter& parameter) {
+  return step.rates.relative && parameter.cautious ? std::min(1.0, 10 * step.error) : 1;
 }
+
+std::string direction_moments(size_t layer) { return std::format("directions_{}", layer + 1); }
 
 }  // namespace
 
-const std::vector<Optimizer::Direction>& Optimizer::directions() const {
-  return directions_.get([&] {
-    const Dictionary& a = bound_.problem().dictionary();
-    // ALISTA's weights converge fastest and Aᵀ amplifies noise least. The first direction sets the
-    // step size, and the second trades one for the other.
-    const Array analytic = analytic_weights(a);
-    const Array trade = adjoint_weights(a);
-    std::transform(numbers(trade).begin(), numbers(trade).end(), numbers(analytic).begin(),
-                   numbers(trade).begin(), std::minus());
-    const bool has_state = bound_.network().find(Role::state_matrix) != nullptr;
-    std::vector<Direction> all;
-    for (const Array& input : {analytic, trade}) {
-      // Moving both matrices keeps W₂ = I − W₁A, without which x is no fixed point.
-      const Array state = has_state ? scaled(product(input, a.entries()), -1) : Array();
-      all.push_back({scaled(input, 1), state});
-      if (state) all.push_back({{}, state});
-    }
-    if (has_state)
-      all.push_back({{}, scaled(coupled_state_matrix(scaled(analytic, 0), a.entries()), 1)});
-    return all;
-  });
+std::vector<const Parameter*> learned_numbers(const Arrays& arrays, const Network& network) {
+  std::vector<const Parameter*> all = parameters_in(arrays, network);
+  std::erase_if(all, [](const Parameter* one) { return one->is_matrix() || !one->learned; });
+  return all;
+}
+
+double Optimizer::relative_slope(const Arrays& gradient, const Arrays& parameters) const {
+  double squares = 0;
+  for (const Parameter* parameter : learned_numbers(parameters, network)) {
+    for (const auto [slope, value] :
+         std::views::zip(numbers(gradient, *parameter), numbers(parameters, *parameter)))
+      squares += std::pow(slope * (parameter->any_sign ? 1 : value), 2);
+  }
+  return std::sqrt(squares);
 }
 
 void Optimizer::move_numbers(const Step& step, const Parameter& parameter, const Arrays& gradient,
                              const Arrays& parameters, Arrays& moments) const {
   const std::string name(parameter.name);
-  const size_t count = parameter.sharing == Sharing::per_layer ? bound_.depth() : 1;
-  const double unit = parameter.role == Role::threshold ? amplitude_ : 1;
+  const std::span<double> values = numbers(parameters, parameter);
+  const std::span<double> slopes = numbers(gradient, parameter);
+  const bool per_layer = parameter.extent == Extent::per_layer;
+  const bool relative = step.rates.relative && !parameter.any_sign;
+  const size_t count = per_layer ? depth : values.size();
   start_moments(moments, name, count, Precision::f64);
-  for (size_t layer = 0; layer < count; ++layer) {
-    double& value = number(parameters, parameter, layer);
-    const double rate = step.rates.numbers *
-                        (parameter.role == Role::constant ? step.rates.constants : 1) *
-                        (layer + 1 < count ? step.rates.earlier_layers : 1);
-    const double slope = number(gradient, parameter, layer) * (step.rates.relative ? value : unit);
+  for (size_t i = 0; i < count; ++i) {
+    const double rate = step.rates.numbers * caution(step, parameter) *
+                        (step.rates.own ? parameter.*step.rates.own : 1) *
+                        (per_layer && i + 1 < count ? step.rates.earlier_layers : 1);
+    const double unit = relative ? values[i] : parameter.in_data_units ? amplitude : 1;
     const double change =
-        adam_change({rate, step.count, step.gradient_scale}, slope, moments.at(name), layer);
-    value = step.rates.relative ? value * std::exp(change) : std::max(0.0, value + unit * change);
+        adam_change({rate, step.count, step.gradient_scale}, slopes[i] * unit, moments.at(name), i);
+    values[i] = std::clamp<double>(values[i] + unit * (relative ? std::expm1(change) : change),
+                                   parameter.any_sign ? -INFINITY : 0, parameter.most);
   }
 }
 
 void Optimizer::move_matrices(const Step& step, size_t layer, const Arrays& gradient,
                               const Arrays& parameters, const Arrays& moments) const {
-  const Network& network = bound_.network();
-  const Parameter* state_parameter = network.find(Role::state_matrix);
-  const std::string input = array_name(parameters, *network.find(Role::input_matrix), layer);
-  const std::string state = state_parameter ? array_name(parameters, *state_parameter, layer) : "";
-  const double factor = layer + 1 < bound_.depth() ? step.rates.earlier_layers : 1;
-
-  for (size_t index = 0; step.rates.directions > 0 && index < directions().size(); ++index) {
-    const Direction& direction = directions()[index];
-    const auto each_matrix = [&](auto action) {
-      if (direction.input) action(direction.input, input);
-      if (direction.state) action(direction.state, state);
-    };
+  const double factor = layer + 1 < depth ? step.rates.earlier_layers : 1;
+  const auto own = [&](const Arrays& arrays, std::string_view name) {
+    const Parameter& parameter = *std::ranges::find(network.parameters, name, &Parameter::name);
+    return arrays.at(array_name(parameters, parameter, layer));
+  };
+  for (const auto [index, direction] : std::views::enumerate(directions)) {
     double slope = 0;
-    each_matrix([&](const Array& along, const std::string& name) {
-      slope += cblas_sdot(entry_count(along), entries(along), 1, entries(gradient.at(name)), 1);
-    });
-    // Uncoupling W₂ adds an error in proportion to x, so it must be small beside the error left.
-    const double pace = step.rates.directions * factor * (direction.input ? 1 : step.error);
-    const double change = adam_change({pace, step.count, step.gradient_scale}, slope,
-                                      moments.at(input + ".directions"), index);
-    each_matrix([&](const Array& along, const std::string& name) {
-      cblas_saxpy(entry_count(along), static_cast<float>(change), entries(along), 1,
-                  entries(parameters.at(name)), 1);
-    });
+    for (const auto& [name, along] : direction.along)
+      slope += cblas_sdot(entry_count(along), entries(along), 1, entries(own(gradient, name)), 1);
+    const double pace = step.rates.directions * factor * (direction.cautious ? step.error : 1);
+    const auto change =
+        static_cast<float>(adam_change({pace, step.count, step.gradient_scale}, slope,
+                                       moments.at(direction_moments(layer)), index));
+    for (const auto& [name, along] : direction.along)
+      cblas_saxpy(entry_count(along), change, entries(along), 1, entries(own(parameters, name)), 1);
   }
-
-  const bool cautious = step.rates.relative && state_parameter != nullptr;
-  const double rate = step.rates.entries * factor * (cautious ? std::min(1.0, 10 * step.error) : 1);
-  for (const std::string& name : {input, state}) {
-    if (name.empty() || rate == 0) continue;
-    const View<float> both = moments.at(name).reals<float>();
-    AdamStep{rate, step.count, step.gradient_scale}.apply(both.rows, entries(gradient.at(name)),
-                                                          &both(0, 0), &both(0, 1),
-                                                          entries(parameters.at(name)));
+  for (const Parameter& parameter : network.parameters) {
+    if (!parameter.is_matrix() || step.rates.entries == 0) continue;
+    const double rate = step.rates.entries * factor * caution(step, parameter);
+    const View<float> both = own(moments, parameter.name).reals<float>();
+    AdamStep{rate, step.count, step.gradient_scale}.apply(
+        both.rows, entries(own(gradient, parameter.name)), &both(0, 0), &both(0, 1),
+        entries(own(parameters, parameter.name)));
   }
 }
 
 void Optimizer::apply(const Step& step, const Arrays& gradient, const Arrays& parameters,
                       Arrays& moments) const {
-  size_t first_layer = 0;  // of those with matrices of their own
-  for (const Parameter& parameter : bound_.network().parameters) {
-    if (!parameter.is_matrix()) {
-      if (parameter.role != Role::support)
-        move_numbers(step, parameter, gradient, parameters, moments);
-      continue;
-    }
-    if (parameters.contains(std::string(parameter.name))) first_layer = bound_.depth() - 1;
-    for (size_t layer = first_layer; layer < bound_.depth(); ++layer) {
+  for (const Parameter* parameter : learned_numbers(parameters, network))
+    move_numbers(step, *parameter, gradient, parameters, moments);
+  size_t first_layer = depth;  // of those with matrices of their own
+  for (const Parameter& parameter : network.parameters) {
+    if (!parameter.is_matrix()) continue;
+    first_layer = parameters.contains(std::string(parameter.name)) ? depth - 1 : 0;
+    for (size_t layer = first_layer; layer < depth; ++layer) {
       const std::string name = array_name(parameters, parameter, layer);
-      start_moments(moments, name + ".directions", kMostDirections, Precision::f64);
+      if (!directions.empty())
+        start_moments(moments, direction_moments(layer), directions.size(), Precision::f64);
       if (step.rates.entries > 0)
         start_moments(moments, name, entry_count(parameters.at(name)), Precision::f32);
     }
   }
-  if (!bound_.network().has_matrices()) return;
-  if (step.rates.directions > 0) directions();  // while the threads are free
-  parallel_for(bound_.depth() - first_layer, [&](size_t index) {
+  if (first_layer == depth) return;
+  const BlasScope blas;
+  parallel_for(depth - first_layer, [&](size_t index) {
     move_matrices(step, first_layer + index, gradient, parameters, moments);
   });
 }

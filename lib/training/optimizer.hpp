@@ -1,18 +1,18 @@
 #pragma once
 
-#include "networks/bound_network.hpp"
+#include "networks/parameters.hpp"
 
 namespace stela {
 
 /// Adam's learning rates for one step. What has a rate of 0 stays as it is.
 struct Rates {
   double numbers = 0;
-  /// Multiplies that rate for Role::constant.
-  double constants = 1;
-  /// Whether numbers move by factors rather than by amounts, and the entries of a pair of matrices
-  /// in proportion to the error that is left.
+  /// If set, each parameter's own factor on that rate.
+  double Parameter::* own = nullptr;
+  /// Whether positive numbers move by factors rather than by amounts, and what is cautious in
+  /// proportion to the error that is left.
   bool relative = false;
-  /// For the coefficients of a few fixed matrices, added to the learned ones.
+  /// For the coefficients of the network's directions.
   double directions = 0;
   /// For each entry of a learned matrix.
   double entries = 0;
@@ -20,11 +20,14 @@ struct Rates {
   double earlier_layers = 1;
 };
 
-/// Moves a network's parameters down a gradient.
-class Optimizer {
- public:
-  /// Thresholds that move by amounts do so in units of `amplitude`.
-  Optimizer(const BoundNetwork& bound, double amplitude) : bound_(bound), amplitude_(amplitude) {}
+/// Moves the parameters of a network's first `depth` layers down a gradient.
+struct Optimizer {
+  const Network& network;
+  size_t depth;
+  /// What is in the data's units, and moves by amounts, does so in this unit.
+  double amplitude;
+  /// In float32.
+  std::span<const Direction> directions;
 
   struct Step {
     Rates rates;
@@ -33,26 +36,21 @@ class Optimizer {
     double error;           ///< the relative error of the estimates, √NMSE
   };
 
-  /// Updates the layers that the bound network runs. `moments` is Adam's memory, empty at first.
+  /// `moments` is Adam's memory, empty at first.
   void apply(const Step& step, const Arrays& gradient, const Arrays& parameters,
              Arrays& moments) const;
 
- private:
-  /// A way to move a layer's matrices; either may be absent.
-  struct Direction {
-    Array input;
-    Array state;
-  };
+  /// The norm of the gradient of the numbers, in the units in which the fast recipe moves them.
+  double relative_slope(const Arrays& gradient, const Arrays& parameters) const;
 
-  const std::vector<Direction>& directions() const;
+ private:
   void move_numbers(const Step& step, const Parameter& parameter, const Arrays& gradient,
                     const Arrays& parameters, Arrays& moments) const;
   void move_matrices(const Step& step, size_t layer, const Arrays& gradient,
                      const Arrays& parameters, const Arrays& moments) const;
-
-  const BoundNetwork& bound_;
-  double amplitude_;
-  Lazy<std::vector<Direction>> directions_;
 };
+
+/// The parameters that a model has and learns, matrices aside.
+std::vector<const Parameter*> learned_numbers(const Arrays& arrays, const Network& network);
 
 }  // namespace stela

@@ -40,11 +40,12 @@ void check_train_options(const TrainOptions& options) {
     require(!given || able,
             std::format("{} does not apply to {}, {}", option, network.name, reason));
   };
-  applies(options.tau.has_value(), network.selects(), "--tau", "which has no support selection");
-  applies(!options.support.empty(), network.find(Role::support) != nullptr, "--support",
+  applies(options.tau.has_value(), network.selects, "--tau", "which has no support selection");
+  applies(!options.support.empty(), network.supports, "--support",
           "which has no fixed support fractions");
   applies(options.tied, network.has_matrices(), "--tied", "which learns no matrices");
-  applies(options.whiten, network.whitens, "--whiten", "only to lstela and l-lstela");
+  applies(options.whiten, network.whitens, "--whiten",
+          "only to " + networks_that([](const Network& other) { return other.whitens; }));
 }
 
 Record to_record(const TrainOptions& options) {

@@ -1,9 +1,7 @@
-
 #include <format>
 
 #include "training/descent.hpp"
 #include "training/recipes.hpp"
-#include "training/start.hpp"
 
 namespace stela {
 namespace {
@@ -17,16 +15,16 @@ Rates plain(double rate) { return {.numbers = rate, .entries = rate}; }
 /// τ = max(τ₀·exp(−ct), τmin) for networks that learn what to trust, else the hard selection.
 std::function<Smoothing(size_t)> annealing(const Network& network, size_t steps_before = 0) {
   return [&network, steps_before](size_t step) {
-    if (!network.find(Role::trust)) return Smoothing{};
+    if (!network.annealing) return Smoothing{};
     return Smoothing{
         .tau = std::max(
-            0.1 * std::exp(-network.annealing * static_cast<double>(steps_before + step)), 5e-5)};
+            0.1 * std::exp(-*network.annealing * static_cast<double>(steps_before + step)), 5e-5)};
   };
 }
 
 Plan opening(const TrainOptions& options, const TrainingData& data) {
-  Plan plan{starting_model(options, data, Start::published), data, kValidationSize, {}};
-  plan.stages = opening_searches(options, plan.start, kSearchSize);
+  Plan plan{starting_model(options, data, true), data, kValidationSize, {}};
+  plan.stages = opening_searches(plan.start, kSearchSize);
   return plan;
 }
 

@@ -4,6 +4,17 @@
 
 namespace stela {
 
+/// What the network's starting values come from. Throws an Error if it cannot take the data.
+Start start_of(const TrainOptions& options, const TrainingData& data, bool published);
+Model starting_model(const TrainOptions& options, const TrainingData& data, bool published);
+
+/// Starting parameters with one of the values that training chooses among.
+struct Choice {
+  std::string label;  ///< " at epsilon 0.1", or empty if there is nothing to choose
+  Arrays parameters;
+};
+std::vector<Choice> choices_of(const Model& start);
+
 /// Ours: it needs no tuning.
 Plan fast_plan(const TrainOptions& options, const TrainingData& data);
 /// The end-to-end schedule of Hemsing, Schynol and Pesavento, Table I.

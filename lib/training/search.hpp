@@ -4,10 +4,9 @@
 
 namespace stela {
 
-/// Searches without gradients, on `signals` examples, for the sizes of a network's constants and
-/// for the first and last of its trusted fractions: once, or once for each ε when whitening. They
-/// end on the best model validated. A network without constants has none.
-std::vector<Stage> opening_searches(const TrainOptions& options, const Model& start,
-                                    size_t signals);
+/// Searches without gradients, on `signals` examples, for the sizes of a network's numbers, and for
+/// the first and last of each list: once for each of the choices_of() the start. They end on the
+/// best model validated. Only Schedule::search has any.
+std::vector<Stage> opening_searches(const Model& start, size_t signals);
 
 }  // namespace stela

@@ -31,11 +31,11 @@ Session::Session(Plan plan, const TrainOptions& options)
 }
 
 Objective& Session::at(const Arrays& parameters, size_t depth) {
-  if (!objective_ || whitening_of(parameters) != objective_whitening_) {
+  if (!objective_ || !objective_->bound().accepts(parameters)) {
     Model model = plan_.start;
     model.parameters = parameters;
-    objective_ = std::make_unique<Objective>(model, data().dictionary(), Precision::f32);
-    objective_whitening_ = whitening_of(parameters);
+    objective_ = std::make_unique<Objective>(model, data().a(), Precision::f32, data().joint());
+    rehearse(objective_->bound(), false);
   }
   objective_->set(parameters, depth);
   return *objective_;
@@ -109,9 +109,19 @@ TrainSummary Session::run() {
   record.set("steps", integer(state_.steps));
   record.set("validation_signals", integer(validation_.size()));
   record.set("validation_db", summary.validation_db);
-  record.set("residual",
-             quantile(at(state_.best.parameters, layers()).residuals(validation_), 0.998));
+  record_limits(record);
   return summary;
+}
+
+/// What `solve` needs to know: how large a residual is usual, and whether 16 bits are enough.
+void Session::record_limits(Record& record) {
+  const Objective& objective = at(state_.best.parameters, layers());
+  std::vector<double> residuals;
+  for (const Fit& fit : objective.fits(validation_)) residuals.push_back(fit.residual);
+  record.set("residual", quantile(residuals, 0.998));
+  if (!may_narrow(objective.bound().problem())) return;
+  if (const auto error = objective.narrow_error(validation_))
+    record.set("narrow_db", error->nmse_db());
 }
 
 std::vector<Record> Session::curve() const {

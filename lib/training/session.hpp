@@ -60,6 +60,7 @@ class Session {
   using Clock = std::chrono::steady_clock;
 
   void save_checkpoint();
+  void record_limits(Record& record);
   std::vector<Record> curve() const;
 
   Plan plan_;
@@ -67,7 +68,6 @@ class Session {
   Sample validation_;
   TrainingState state_;
   std::unique_ptr<Objective> objective_;
-  std::optional<double> objective_whitening_;
   Clock::time_point next_checkpoint_;
 };
 

@@ -24,8 +24,11 @@ def solver(problem: Problem, options: str, peers: list[Peer]) -> Job:
 
 
 JOBS = {
-    "lstela": Job(partial(jobs.network, Problem(65536), "lstela", 5), "torch"),
-    "l-lstela": Job(partial(jobs.network, MANY, "l-lstela", 5), "torch"),
+    "lstela": Job(partial(jobs.network, MANY, "lstela", 10), "torch"),
+    "l-lstela": Job(partial(jobs.network, MANY, "l-lstela", 10), "torch"),
+    "lstela-large": Job(partial(jobs.network, Problem(256, 128, 2000, 4000), "lstela", 4,
+                                "--steps 20"), "torch"),
+    "lamp": Job(partial(jobs.lamp, 3), "torch"),
     **{name: Job(partial(jobs.network, MANY, name, 4, TRAINING), "torch")
        for name in OTHER_NETWORKS},
     "step-lstela": Job(partial(jobs.training_step, "lstela", 6), "torch"),

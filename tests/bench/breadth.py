@@ -37,6 +37,8 @@ def jobs_for(name: str, problem: Problem) -> dict[str, Job]:
 
     found = {
         f"lstela-{name}": Job(partial(jobs.network, problem, "lstela", 1, "--steps 20"), "torch"),
+        f"lamp-{name}": Job(partial(jobs.network, problem, "lamp", 1, "--layers 8 --steps 120"),
+                            "torch"),
         f"vamp-{name}": solver("--method vamp", Peer("EM-VAMP in NumPy", "vamp.py", "", 1), 4,
                                "numpy"),
     }

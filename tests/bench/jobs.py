@@ -99,6 +99,15 @@ def network(problem: Problem, method: str, target: float, training: str = "") ->
     yield from race(problem, model, [Peer("PyTorch", "networks.py", model, target)])
 
 
+def lamp(target: float) -> Iterator[Row]:
+    """Eight layers, beside PyTorch and beside LSTELA's sixteen, which are no more accurate."""
+    problem = Problem(65536, 8192)
+    rows = list(network(problem, "lamp", 10, "--layers 8"))
+    yield from rows
+    lstela = best(f"stela solve b.npy --dict A.npy --model {problem.model('lstela')} -q -o ours.npy")
+    yield Row(rows[0].ours, "stela's LSTELA", lstela.seconds, target)
+
+
 def one_signal(target: float) -> Iterator[Row]:
     problem = Problem(1)
     problem.write()

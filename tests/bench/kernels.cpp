@@ -1,5 +1,6 @@
 // Prints how near the products that dominate every method come to one core's measured peak.
 
+#define STELA_REGISTER_BLOCKS
 #include "linalg/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE

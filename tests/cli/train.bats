@@ -90,6 +90,35 @@ assert (training["data_seed"], training["snr"], training["steps"]) == (1, 30, 10
   grep -q "residual far above" notes
 }
 
+@test "train scores the model beside auto, and exits 3 if it is of no use" {
+  small_problem
+  stela train A.npy --method lamp --layers 6 --snr 20 --steps 120 -o good.json 2>notes
+  grep -E 'fresh signals, lamp has an NMSE of -1[0-9.]+ dB at [0-9]+ signals a second, and auto -' notes
+  run ! grep -q useless good.json
+  py 'lag = np.subtract.outer(np.arange(40), np.arange(40)); np.save("blur.npy", np.exp(-lag**2 / 4.5))'
+  run -3 stela train blur.npy --method alista --layers 4 --nonzeros 2 --snr 20 --steps 20 -o bad.json
+  [[ $output == *"hardly better than x = 0"*"without --model"*"lamp"* ]]
+  grep -q '"useless": true' bad.json
+}
+
+@test "solve writes its result and exits 3 when a network diverges" {
+  small_problem
+  stela train A.npy --method alista --layers 4 --snr 20 --steps 40 -o m.json
+  py 'model = json.load(open("m.json")); model["parameters"]["gamma"] = [50.0] * 4; json.dump(model, open("m.json", "w"))'
+  run -3 stela solve data.npz --model m.json -o result.npz
+  [[ $output == *diverge* ]]
+  below 20 "$(score nmse_db <result.npz)"
+}
+
+@test "LSTELA trained on groups beats solving their signals one by one" {
+  stela gen-dict --rows 20 --cols 60 -o A.npy
+  stela gen-data A.npy --count 400 --nonzeros 8 --joint 4 --snr 20 --seed 1 -o test.npz
+  stela train A.npy --nonzeros 8 --joint 4 --snr 20 --layers 10 --steps 20 -o joint.json
+  below "$(stela solve -q test.npz --model joint.json | score nmse_db)" -13
+  below -10 "$(stela solve -q test.npz --joint 1 | score nmse_db)"
+  fails 2 "--joint does not apply to alista" stela train test.npz --method alista -o m.json
+}
+
 @test "--check-gradients reports on stderr and trains only with -o" {
   small_problem
   run --separate-stderr stela train data.npz --method lista-ss --layers 3 --check-gradients

@@ -75,8 +75,8 @@ TEST_CASE("analytic and symmetric weights have a unit diagonal, and less off it 
       }
       return sum;
     };
-    CHECK(energy(analytic_weights(a)) < energy(adjoint_weights(a)));
-    CHECK(energy(symmetric_weights(a)) < energy(adjoint_weights(a)));
+    CHECK(energy(with_unit_diagonal(a.pinv(), a.entries())) < energy(adjoint_of(a.entries())));
+    CHECK(energy(symmetric_weights(a)) < energy(adjoint_of(a.entries())));
     const Array symmetric = product(symmetric_weights(a), a.entries());
     CHECK(max_difference(symmetric, adjoint_of(symmetric)) < 1e-10);
   }

@@ -43,8 +43,7 @@ class Trial {
  private:
   double evaluate() {
     tape_.start(settings_);
-    LinearMap map;
-    map.assign(matrix_, Precision::f64);
+    const LinearMap map(matrix_);
     MatrixGradient kept;
     kept.start(matrix_.layout(), kSignals);
     const Inputs in{vector(0), vector(1), vector(2),    vector(3),
@@ -96,22 +95,32 @@ class Trial {
   std::vector<double> vectors_gradient_, numbers_gradient_, matrix_gradient_;
 };
 
+Tensor searched(const Inputs& in, double low, double high) {
+  const Point end =
+      line_searches({in.x, in.x + in.s * in.u, in.u}, {{in.y, in.y + in.t * in.v, in.v}, low, high},
+                    {{in.u, in.u + in.t * in.y, in.x}, low, high});
+  return end.x + in.s * end.gradient - end.error;
+}
+
 const std::map<std::string, Expression> kOperators{
     {"scalar product", [](auto& in) { return (in.s * in.t * 3.0) * in.x; }},
+    {"scalar sum", [](auto& in) { return (in.s + in.t) * (in.x - in.y); }},
     {"quotient", [](auto& in) { return (in.s / in.t) * in.x; }},
     {"log", [](auto& in) { return log(in.s) * in.x; }},
     {"clip", [](auto& in) { return (clip(in.s, 0, 1) * clip(in.t, 0, 0.1)) * in.x; }},
     {"sum and difference", [](auto& in) { return in.x + in.y - in.u; }},
     {"negation", [](auto& in) { return -in.x; }},
-    {"interpolate", [](auto& in) { return interpolate(in.x, in.y, in.s); }},
     {"l1 norm", [](auto& in) { return l1_norm(in.x) * in.y; }},
-    {"l0 norm", [](auto& in) { return l0_norm(shrink(in.x, in.s)) * in.y; }},
-    {"free step",
+    {"rms", [](auto& in) { return rms(in.x) * in.y; }},
+    {"times", [](auto& in) { return times(shrink(in.x, in.s), in.y); }},
+    {"gate",
      [](auto& in) {
-       return exact_step(in.x, in.x + in.s * in.u, in.y, in.y + in.t * in.v, -9, 9) * in.u;
+       const Gated gated = gate(in.x, in.s, in.t * 3.0, in.s + in.t);
+       return gated.x + gated.divergence * in.y;
      }},
-    {"clipped step",
-     [](auto& in) { return exact_step(in.x, in.x, in.y, in.y, -0.02, -0.01) * in.u; }},
+    {"l0 norm", [](auto& in) { return l0_norm(shrink(in.x, in.s)) * in.y; }},
+    {"free steps", [](auto& in) { return searched(in, -9, 9); }},
+    {"clipped steps", [](auto& in) { return searched(in, -0.02, -0.01); }},
     {"dense product", [](auto& in) { return apply(in.matrix, in.x, in.y, -1); }},
     {"sparse product", [](auto& in) { return in.matrix * shrink(in.x, in.s); }},
     {"shrink", [](auto& in) { return shrink(in.x, in.s); }},

@@ -1,5 +1,6 @@
 // Each network against its equation, written out in plain loops.
 
+#include <numeric>
 #include <utility>
 
 #include "network_support.hpp"
@@ -43,7 +44,8 @@ Vector select(const Vector& z, double theta, double p) {
 
 /// One signal and a model whose layers all differ.
 struct Case {
-  explicit Case(const std::string& method) : model(untrained(method, data)) {
+  explicit Case(const std::string& method, TrainingData source = small_data())
+      : data(std::move(source)), model(untrained(method, data)) {
     Random random(3, Stream::probes);
     for (auto& entry : model.parameters) {
       entry.second = entry.second.as(Precision::f64, false);
@@ -65,14 +67,13 @@ struct Case {
     Vector x(a.cols());
     for (size_t index = 0; index < model.layers; ++index) x = layer(x, index);
     REQUIRE(l1(x) > 0.1);
-    for (size_t i = 0; i < x.size(); ++i) x[i] /= data.dictionary().norms()[i];
-    CHECK(
-        max_difference(estimates(model, data.dictionary(), Array::borrow({b.size(), 1}, b.data())),
-                       Array::borrow({x.size(), 1}, x.data())) < 1e-10);
+    for (size_t i = 0; i < x.size(); ++i) x[i] /= data.a().norms()[i];
+    CHECK(max_difference(estimates(model, data.a(), Array::borrow({b.size(), 1}, b.data())),
+                         Array::borrow({x.size(), 1}, x.data())) < 1e-10);
   }
 
-  TrainingData data = small_data();
-  Dictionary a = data.dictionary().normalized();
+  TrainingData data;
+  Dictionary a = data.a().normalized().dense();
   Vector b = times(data.training(0, 1).b, {1});
   Model model;
 };
@@ -101,7 +102,8 @@ TEST_CASE("ALISTA and ALISTA-d") {
   for (const char* method : {"alista", "alista-d"}) {
     const Case c(method);
     c.expect([&](const Vector& x, size_t k) {
-      return select(plus(x, -c.number("gamma", k), times(analytic_weights(c.a), c.residual(x))),
+      return select(plus(x, -c.number("gamma", k),
+                         times(with_unit_diagonal(c.a.pinv(), c.a.entries()), c.residual(x))),
                     c.number("theta", k), c.number("p", k));
     });
   }
@@ -129,6 +131,37 @@ TEST_CASE("HyperLISTA") {
     const Vector z =
         plus(plus(x, -1, times(w, c.residual(x))), beta, plus(x, -1, std::exchange(before, x)));
     return select(z, c.number("c1") * mu * error, p);
+  });
+}
+
+TEST_CASE("the learned AMP, with a threshold and a spread for each coefficient") {
+  Case c("lamp", small_pairs());
+  c.model.parameters["memory"] = list_of(4, -0.1);
+  c.model.parameters["momentum"] = list_of(4, 0.2);
+  const Array weighted = scale_columns(c.a.entries(), numbers(c.model.parameters.at("spread")));
+  const Array covariance = product(weighted, adjoint_of(weighted));
+  for (size_t i = 0; i < c.a.rows(); ++i) covariance.reals<double>()(i, i) += c.number("epsilon");
+  const Array w = with_unit_diagonal(
+      product(adjoint_of(c.a.entries()), Dictionary(covariance).pinv()), c.a.entries());
+  const Vector zero(c.a.cols());
+  Vector v = zero;
+  Vector before = zero;
+  double slope = 0;
+  c.expect([&](const Vector& x, size_t k) {
+    v = plus(plus(zero, -c.number("step", k), times(w, c.residual(x))),
+             c.number("memory", k) + c.number("onsager", k) * slope, v);
+    Vector z = plus(plus(x, 1, v), c.number("momentum", k), plus(x, -1, std::exchange(before, x)));
+    const double sigma =
+        std::sqrt(std::inner_product(v.begin(), v.end(), v.begin(), 0.0) / v.size());
+    const double width = c.number("width", k);
+    slope = 0;
+    for (size_t j = 0; j < z.size(); ++j) {
+      const double size = std::abs(z[j]) / (c.number("profile", j) * sigma);
+      const double h = std::clamp((size - c.number("threshold", k)) / width, 0.0, 1.0);
+      z[j] *= c.number("gain", k) * h * (2 - h);
+      slope += (h * (2 - h) + (h > 0) * 2 * (1 - h) * size / width) / c.a.rows();
+    }
+    return z;
   });
 }
 

@@ -11,10 +11,10 @@ namespace stela::test {
 namespace {
 
 double test_nmse_db(const Model& model, const TrainingData& data, const Examples& test) {
-  return nmse_db(estimates(model, data.dictionary(), test.b), test.x);
+  return nmse_db(estimates(model, data.a(), test.b), test.x);
 }
 
-Examples test_set(const Dictionary& a, const SignalModel& model) {
+Examples test_set(const Operator& a, const SignalModel& model) {
   return SignalSource(a, model, 9, Stream::data).draw(0, 400, Precision::f64);
 }
 
@@ -26,21 +26,32 @@ bool same_parameters(const Model& one, const Model& other) {
 
 TEST_CASE("every network learns under every recipe, and returns the best that it validated") {
   const SignalModel signals{.sparsity = 0.25, .snr = 30};
-  const TrainingData data(Dictionary(random_array({30, 50}, 1)), signals, 0);
-  const Examples test = test_set(data.dictionary(), signals);
+  const TrainingData data(Operator(random_array({20, 32}, 1)), signals, 0);
+  const Examples test = test_set(data.a(), signals);
   for (const std::string& method : network_names()) {
     for (const std::string& recipe : recipe_names()) {
       CAPTURE(method);
       CAPTURE(recipe);
-      const TrainSummary summary =
-          train(data, {.method = method, .layers = 4, .recipe = recipe, .steps = 100});
-      CHECK(test_nmse_db(summary.model, data, test) < (recipe == "fast" ? -5 : -1));
-      CHECK(summary.model.training.number("steps") == 100);
+      // The published rates are for many thousands of steps.
+      TrainOptions options{.method = method,
+                           .layers = 3,
+                           .recipe = recipe,
+                           .steps = 60,
+                           .rate = recipe == "fast" ? 1.0 : 20.0};
+      const TrainSummary summary = train(data, options);
+      CHECK(summary.model.training.number("steps") == 60);
       double best = INFINITY;
       for (const Record& row : summary.curve) {
-        if (row.number("layers") == 4) best = std::min(best, *row.number("validation_db"));
+        if (row.number("layers") == 3) best = std::min(best, *row.number("validation_db"));
       }
       CHECK(summary.validation_db == best);
+
+      // The same start, searches and choices, with steps too small to matter.
+      options.rate = 1e-9;
+      options.steps = 1;
+      const double idle = test_nmse_db(train(data, options).model, data, test);
+      MESSAGE(method, " ", recipe, " ", idle, " ", test_nmse_db(summary.model, data, test));
+      CHECK(test_nmse_db(summary.model, data, test) < idle - 0.1);
     }
   }
 }
@@ -52,12 +63,12 @@ TEST_CASE("training on pairs gives the same accuracy at any scale") {
     return norms;
   }()));
   const Examples pairs = test_set(a, {.snr = 30});
-  for (const char* method : {"lstela", "lista-cpss"}) {
+  for (const char* method : {"lstela", "lista-cpss", "lamp"}) {
     std::vector<double> scores;
     for (const double size : {1.0, 0x1p-70, 0x1p70}) {
       const std::vector factors(400, size);
-      const TrainingData data(
-          a.array(), {scale_columns(pairs.x, factors), scale_columns(pairs.b, factors)}, 0);
+      const TrainingData data(a, {scale_columns(pairs.x, factors), scale_columns(pairs.b, factors)},
+                              0);
       scores.push_back(train(data, {.method = method, .layers = 6, .steps = 150}).validation_db);
     }
     CHECK(scores[0] < -10);
@@ -67,7 +78,7 @@ TEST_CASE("training on pairs gives the same accuracy at any scale") {
 }
 
 TEST_CASE("held-out pairs are never trained on, and an epoch visits each of the others once") {
-  const TrainingData data(random_array({4, 6}, 1),
+  const TrainingData data(Operator(random_array({4, 6}, 1)),
                           {random_array({6, 50}, 2), random_array({4, 50}, 3)}, 0);
   const auto distinct = [](const Sample& sample, std::set<std::string> seen = {}) {
     for (size_t i = 0; i < sample.size(); ++i) seen.insert(bytes_of(sample.b.columns(i, 1)));
@@ -81,7 +92,7 @@ TEST_CASE("held-out pairs are never trained on, and an epoch visits each of the 
 
 TEST_CASE("a run interrupted again and again ends as an uninterrupted one") {
   const TrainingData data = small_data();
-  for (const char* method : {"lstela", "lista-ss"}) {
+  for (const char* method : {"lstela", "lista-ss", "lamp"}) {
     const Folder folder;
     TrainOptions options{.method = method, .layers = 3, .steps = 90};
     const TrainSummary whole = train(data, options);
@@ -118,10 +129,11 @@ TEST_CASE("a diverging run falls back and lowers its rate") {
 TEST_CASE("the fast recipe moves matrices off the span that they start in") {
   const TrainingData data = small_data();
   const Model model = train(data, {.method = "lista-cp", .layers = 3}).model;
-  const Dictionary& a = data.dictionary().normalized();
+  const Dictionary& a = data.a().normalized().dense();
   const Array span(Layout{800, 2});
   for (size_t i = 0; i < 2; ++i) {
-    const Array weights = i == 0 ? analytic_weights(a) : adjoint_weights(a);
+    const Array weights =
+        i == 0 ? with_unit_diagonal(a.pinv(), a.entries()) : adjoint_of(a.entries());
     std::copy_n(numbers(weights).begin(), 800, span.reals<double>().column(i).begin());
   }
   const Array learned = model.parameters.at("W_2").as(Precision::f64, false);

@@ -109,6 +109,23 @@ def hyperlista(a: Tensor, w: Tensor, pinv: Tensor, b: Tensor, c: Numbers, layers
     return x
 
 
+def lamp(w: Tensor, gram: Tensor, b: Tensor, layers: Sequence[Sequence[float]]) -> Tensor:
+    matched = b @ w.conj()
+    x = before = v = torch.zeros_like(matched)
+    slope, reals = b.real.new_zeros(len(b), 1), 2 if b.is_complex() else 1
+    for layer, (step, memory, onsager, momentum, threshold, width, gain) in enumerate(layers):
+        v = step * (torch.addmm(matched, x, gram, alpha=-1) if layer else matched) + (
+            memory + onsager * slope) * v
+        z = torch.add(x + v, x - before, alpha=momentum)
+        sigma = torch.linalg.vector_norm(v, dim=1, keepdim=True) / v.shape[1] ** 0.5
+        size = z.abs() / (width * sigma.clamp_min(1e-30))
+        h = (size - threshold / width).clamp_(0, 1)
+        gate = h * (2 - h)
+        x, before = gain * z * gate, x
+        slope = (gate + 2 / reals * (1 - h) * h.sign() * size).sum(1, keepdim=True) / b.shape[1]
+    return x
+
+
 def analytic_weights(a: Tensor) -> Tensor:
     w = torch.linalg.pinv(a).T
     return w / (w * a).sum(0)
@@ -136,6 +153,12 @@ def bind(a: Tensor, model: str) -> Network:
         pinv = torch.linalg.pinv(a) if method == "lstela" else None
         c1_mu = values["c1"] * coherence(a)
         return lambda b: lstela(a, pinv, b, c1_mu, values["c2"])
+    if method == "lamp":
+        w = torch.linalg.solve(a @ a.mH + values["epsilon"] * torch.eye(len(a)), a)
+        w = w / (w.conj() * a).sum(0).real
+        names = "step", "memory", "onsager", "momentum", "threshold", "width", "gain"
+        gram, numbers = a.T @ w.conj(), list(zip(*(arrays[name].tolist() for name in names)))
+        return lambda b: lamp(w, gram, b, numbers)
     if method == "hyperlista":
         w, pinv = symmetric_weights(a), torch.linalg.pinv(a)
         constants = values["c1"] * coherence(a, w), values["c2"] * coherence(a, w), values["c3"]

@@ -1,0 +1,281 @@
+#define STELA_REGISTER_BLOCKS
+#include "linalg/narrow.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "linalg/panels.hpp"
+#include "linalg/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/narrow.cpp"
+#include <hwy/foreach_target.h>
+
+#include "linalg/lanes-inl.hpp"
+
+#ifndef STELA_NARROW_COMMON
+#define STELA_NARROW_COMMON
+namespace stela {
+namespace {
+
+using Short = std::int16_t;
+
+/// Rows in a panel: two cache lines of each column.
+constexpr size_t kNarrowRows = 64;
+
+/// Where a panel keeps a row. Interleaving two columns splits every eight entries into two fours,
+/// so this order brings the sums out in the order of the rows, for vectors of any width.
+constexpr size_t place_of(size_t row) {
+  return row / 32 * 32 + row % 16 / 4 * 8 + row % 32 / 16 * 4 + row % 4;
+}
+
+/// The unit in which a vector fits 16 bits and has a norm below √2³¹, so that no sum overflows.
+float step_for(float largest, float norm) {
+  return std::max({largest / 32767, norm / 46000, 1e-30F});
+}
+
+/// The signals of a tile as integers: all of their entries, or lists of even length.
+struct Rounded {
+  Matrix<Short> values;
+  Matrix<std::uint32_t> offsets;  ///< of the listed columns, in a panel
+  std::vector<size_t> counts;
+  std::vector<float> steps;
+};
+
+struct NarrowProduct : Product<float, Short> {
+  const Rounded& in;
+  const float* row_steps;
+};
+
+}  // namespace
+}  // namespace stela
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace stela::HWY_NAMESPACE {
+
+/// out = round(x / step), for a padded x.
+void round_to_steps(std::span<const float> x, float step, Short* out) {
+  const Tag<float> d;
+  const hn::Rebind<Short, Tag<float>> half;
+  const auto scale = hn::Set(d, 1 / step);
+  for (size_t i = 0; i < padded<float>(x.size()); i += kLanes<float>)
+    hn::Store(hn::DemoteTo(half, hn::NearestInt(hn::Mul(hn::Load(d, &x[i]), scale))), half,
+              out + i);
+}
+
+/// Returns the step. Unless `indices` is empty, it says which entries of the signal x holds.
+float round_signal(std::span<const float> x, std::span<const std::uint32_t> indices, Short* values,
+                   std::uint32_t* offsets) {
+  const Tag<float> d;
+  const Tag<std::uint32_t> whole;
+  auto largest = hn::Zero(d);
+  auto squares = largest;
+  for (size_t i = 0; i < x.size(); i += kLanes<float>) {
+    const auto part = hn::Load(d, &x[i]);
+    largest = hn::Max(largest, hn::Abs(part));
+    squares = hn::MulAdd(part, part, squares);
+  }
+  const float step = step_for(hn::GetLane(hn::MaxOfLanes(d, largest)), std::sqrt(sum_of(squares)));
+  round_to_steps(x, step, values);
+  for (size_t i = 0; i < indices.size(); i += kLanes<float>)
+    hn::Store(hn::Mul(hn::Load(whole, &indices[i]), hn::Set(whole, kNarrowRows)), whole,
+              offsets + i);
+  offsets[indices.size()] = 0;
+  return std::isfinite(sum_of(squares)) ? step : NAN;
+}
+
+using Sums = hn::Vec<Tag<std::int32_t>>;
+#if HWY_TARGET == HWY_SCALAR
+constexpr size_t kShorts = 8;  // as in the narrowest vectors, one at a time
+#else
+constexpr size_t kShorts = kLanes<Short>;
+#endif
+constexpr size_t kSumsPerPiece = kShorts / kLanes<float>;
+
+/// Adds u·f + v·g for pieces u and v of two columns, and each signal's two factors f and g.
+template <size_t Width>
+HWY_INLINE void add_pair(const Short* u, const Short* v, const Short* factors, size_t stride,
+                         Sums (*sums)[kSumsPerPiece]) {
+#if HWY_TARGET == HWY_SCALAR
+  for (size_t signal = 0; signal < Width; ++signal, factors += stride) {
+    for (size_t i = 0; i < kShorts; ++i)
+      sums[signal][i].raw += u[i] * factors[0] + v[i] * factors[1];
+  }
+#else
+  const Tag<Short> d;
+  const Tag<std::int32_t> wide;
+  auto first = hn::Load(d, u);
+  auto second = hn::Load(d, v);
+  const decltype(first) pairs[] = {hn::InterleaveLower(d, first, second),
+                                   hn::InterleaveUpper(d, first, second)};
+#pragma GCC unroll 8
+  for (size_t signal = 0; signal < Width; ++signal) {
+    std::int32_t both = 0;
+    std::memcpy(&both, factors + signal * stride, sizeof both);
+    const auto factor = hn::BitCast(d, hn::Set(wide, both));
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 2; ++half) {
+      auto odd = hn::Zero(wide);
+      const auto even = hn::ReorderWidenMulAccumulate(wide, pairs[half], factor, odd, odd);
+      sums[signal][half] = hn::Add(sums[signal][half], hn::RearrangeToOddPlusEven(even, odd));
+    }
+  }
+#endif
+}
+
+/// Stores one signal's sums for the piece that starts at `place` in the panels.
+HWY_INLINE void store_piece(const NarrowProduct& product, const Sums* sums, size_t place,
+                            size_t signal) {
+  const Tag<float> d;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kSumsPerPiece; ++i) {
+    constexpr size_t half = kSumsPerPiece / 2;
+    const size_t row = place / 32 * 32 + place % 32 / 2 + i / half * 16 + i % half;
+    if (row >= padded<float>(product.out.rows)) continue;
+    const auto step =
+        hn::Mul(hn::Load(d, product.row_steps + row), hn::Set(d, product.in.steps[signal]));
+    auto sum = hn::Mul(hn::ConvertTo(d, sums[i]), step);
+    if (product.base.data)
+      sum = hn::MulAdd(hn::Set(d, product.weight), hn::Load(d, &product.base(row, signal)), sum);
+    hn::Store(sum, d, &product.out(row, signal));
+  }
+}
+
+/// `Height` pieces from `top`, for `Width` signals from `left`. Only one signal can be `Listed`.
+template <size_t Height, size_t Width, bool Listed>
+HWY_INLINE void multiply_block(const NarrowProduct& product, size_t top, size_t left) {
+  const View<const Short> values = product.in.values;
+  const std::uint32_t* offsets = product.in.offsets.column(left).data();
+  const Short* first = &product.panels(top % kNarrowRows, top / kNarrowRows);
+  const size_t count = product.in.counts[left];
+  Sums sums[Height][Width][kSumsPerPiece];
+#pragma GCC unroll 32
+  for (size_t i = 0; i < Height * Width * kSumsPerPiece; ++i)
+    sums[i / kSumsPerPiece / Width][i / kSumsPerPiece % Width][i % kSumsPerPiece] =
+        hn::Zero(Tag<std::int32_t>());
+  for (size_t k = 0; k < count; k += 2) {
+    const Short* u = first + (Listed ? offsets[k] : k * kNarrowRows);
+    const Short* v = first + (Listed ? offsets[k + 1] : (k + 1) * kNarrowRows);
+#pragma GCC unroll 8
+    for (size_t piece = 0; piece < Height; ++piece) {
+      const size_t row = piece * kShorts;
+      const size_t place = row / kNarrowRows * product.panels.stride + row % kNarrowRows;
+      add_pair<Width>(u + place, v + place, &values(k, left), values.stride, sums[piece]);
+    }
+  }
+#pragma GCC unroll 16
+  for (size_t i = 0; i < Height * Width; ++i)
+    store_piece(product, sums[i / Width][i % Width], top + i / Width * kShorts, left + i % Width);
+}
+
+/// Takes `Height` pieces at a time from `panel` on, and returns the first panel that is left over.
+/// Meanwhile the signals share the fetching of the next panels.
+template <size_t Height, size_t Width, bool Listed>
+size_t multiply_panels(const NarrowProduct product, size_t panel) {
+  constexpr size_t panels = divide_up(Height * kShorts, kNarrowRows);
+  const size_t signals = product.out.cols;
+  const size_t share = Width * divide_up(product.panels.rows, signals);
+  const size_t used = std::reduce(product.in.counts.begin(), product.in.counts.end());
+  const bool fetching = signals >= 2 * Width && used * kNarrowRows >= 3 * product.panels.rows;
+  for (; panel + panels <= product.end_panel; panel += panels) {
+    const size_t coming = fetching ? std::min(panels, product.end_panel - panel - panels) : 0;
+    for (size_t left = 0; left < signals;) {
+      const size_t from = std::min(left / Width * share, product.panels.rows);
+      fetch(product.panels.columns(panel + panels, coming), from,
+            std::min(from + share, product.panels.rows));
+      const bool whole = left + Width <= signals;
+      for (size_t row = 0; row < panels * kNarrowRows; row += Height * kShorts) {
+        const size_t top = panel * kNarrowRows + row;
+        whole ? multiply_block<Height, Width, Listed>(product, top, left)
+              : multiply_block<Height, 1, Listed>(product, top, left);
+      }
+      left += whole ? Width : 1;
+    }
+  }
+  return panel;
+}
+
+void multiply_narrow(const NarrowProduct& product, bool listed) {
+  constexpr size_t per_panel = kNarrowRows / kShorts;
+  if (!listed) {
+    multiply_panels<kShorts == 32 ? 2 : 1, 6, false>(product, product.first_panel);
+    return;
+  }
+  // Two panels at once halve the work around the sums, while they fit well in the L2 cache.
+  size_t panel = product.first_panel;
+  if (per_panel == 2 && product.panels.rows <= 2048 * kNarrowRows)
+    panel = multiply_panels<4, 1, true>(product, panel);
+  multiply_panels<std::min<size_t>(per_panel, 4), 1, true>(product, panel);
+}
+
+}  // namespace stela::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stela {
+
+template <class From>
+NarrowMatrix::NarrowMatrix(View<const From> matrix) {
+  constexpr size_t kRowsAtOnce = 8 * kNarrowRows;  // so that the matrix is read in long runs
+  panels_.reshape(divide_up(matrix.cols, 2) * 2 * kNarrowRows, divide_up(matrix.rows, kNarrowRows));
+  row_steps_.reset(matrix.rows);
+  parallel_blocks(matrix.rows, kRowsAtOnce, [&](size_t top, size_t height) {
+    std::array<float, kRowsAtOnce> largest{};
+    std::array<float, kRowsAtOnce> scales{};
+    for (size_t col = 0; col < matrix.cols; ++col) {
+      for (size_t row = 0; row < height; ++row) {
+        const auto entry = static_cast<float>(matrix(top + row, col));
+        largest[row] = std::max(largest[row], std::abs(entry));
+        scales[row] += entry * entry;
+      }
+    }
+    for (size_t row = 0; row < height; ++row) {
+      row_steps_[top + row] = step_for(largest[row], std::sqrt(scales[row]));
+      scales[row] = 1 / row_steps_[top + row];
+    }
+    Vector<float> scaled(kRowsAtOnce);
+    Vector<Short> rounded(kRowsAtOnce);
+    for (size_t col = 0; col < panels_.rows() / kNarrowRows; ++col) {
+      const From* entries = &matrix(top, std::min(col, matrix.cols - 1));  // an odd one meets zero
+      std::transform(entries, entries + height, scales.begin(), scaled.begin(), std::multiplies());
+      STELA_DISPATCH(round_to_steps)(scaled, 1, rounded.begin());
+      for (size_t row = 0; row < divide_up(height, kNarrowRows) * kNarrowRows; row += 4) {
+        std::memcpy(
+            &panels_(col * kNarrowRows + place_of(row % kNarrowRows), (top + row) / kNarrowRows),
+            &rounded[row], 4 * sizeof(Short));
+      }
+    }
+  });
+}
+
+template NarrowMatrix::NarrowMatrix(View<const float>);
+template NarrowMatrix::NarrowMatrix(View<const double>);
+
+void NarrowMatrix::multiply(View<const float> in, View<float> out, View<const float> base,
+                            float weight, const SparseColumns<float>* listed) const {
+  // A list costs an interleaving for each signal where all entries cost one for six.
+  listed = worth_listing(in, listed, 0.45);
+  thread_local Rounded storage;
+  Rounded& rounded = storage;
+  rounded.values.reshape(in.rows, in.cols);
+  rounded.offsets.reshape(in.rows + 1, in.cols);
+  rounded.counts.resize(in.cols);
+  rounded.steps.resize(in.cols);
+  for (size_t col = 0; col < in.cols; ++col) {
+    const std::span<const float> x = listed ? listed->values(col) : in.column(col);
+    rounded.counts[col] = x.size();
+    rounded.steps[col] = STELA_DISPATCH(round_signal)(
+        x, listed ? listed->indices(col) : std::span<const std::uint32_t>(),
+        &rounded.values(0, col), &rounded.offsets(0, col));
+  }
+  over_panels(panels_, [&](size_t first, size_t count) {
+    STELA_DISPATCH(multiply_narrow)
+    ({{panels_, first, first + count, out, base, weight}, rounded, row_steps_.begin()},
+     listed != nullptr);
+  });
+}
+
+}  // namespace stela
+#endif
