@@ -22,7 +22,9 @@ void scale_to(std::span<double> weights, double sum) {
 }  // namespace
 
 double Ladder::variance(size_t rung) const {
-  return rung == 0 ? 0 : std::ldexp(top_, 2 - 2 * static_cast<int>(rung));
+  // A row of several entries shows its variance more closely.
+  const int octaves = coefficient_.width >= 4 ? 1 : 2;
+  return rung == 0 ? 0 : std::ldexp(top_, octaves * (1 - static_cast<int>(rung)));
 }
 
 void Ladder::start(Coefficient coefficient, double top, double noise, double rate) {
@@ -38,7 +40,7 @@ void Ladder::start(Coefficient coefficient, double top, double noise, double rat
 /// A rung stays until it is well below the limit for joining, or it could come and go for ever.
 void Ladder::reach_down_to(double noise) {
   const double least = coefficient_.least_variance() * noise;
-  // The rung below is half as wide, so under a smooth density it holds half as much.
+  // A rung of a quarter of the variance is half as wide, so a smooth density gives it half as much.
   for (; used_ < kRungs && variance(used_) > least; ++used_)
     weights_[used_] = weights_[used_ - 1] / 2;
   while (used_ > 2 && variance(used_ - 1) < least / 2) --used_;

@@ -7,8 +7,8 @@
 
 namespace stela::bayes {
 
-/// The prior as VAMP learns it: zero, and Gaussians whose variances step down by 4, each with a
-/// weight (after Vila and Schniter, 2013). Under --nonneg they are half-Gaussians. Variances are
+/// The prior as VAMP learns it: zero, and Gaussians whose variances step down by 4 or 2, each with
+/// a weight (after Vila and Schniter, 2013). Under --nonneg they are half-Gaussians. Variances are
 /// those of one real.
 class Ladder {
  public:

@@ -9,7 +9,7 @@
 namespace stela::bayes {
 
 /// Enough for a Ladder to span the digits of float64.
-inline constexpr size_t kRungs = 56;
+inline constexpr size_t kRungs = 96;
 
 /// Sums of posterior expectations over the reals of x.
 struct Moments {
