@@ -51,7 +51,7 @@ Legend shape_legend(const Chart& chart, const Look& look, double page_width) {
   std::vector<double> widths;
   for (const Series* series : distinct_series(chart)) {
     if (series->label.empty()) continue;
-    widths.push_back(kSampleWidth + (look.terminal() ? 1 : 0) + text_width(series->label));
+    widths.push_back(kSampleWidth + (look.terminal() ? 2 : 0) + text_width(series->label));
   }
   if (widths.empty() || look.legend == "none") return {};
 

@@ -133,6 +133,8 @@ Series pixels(const Reader& images, size_t index, size_t longest_side) {
     pixel = {static_cast<double>(col), static_cast<double>(row),
              pixel.z + values[at] / static_cast<double>(area)};
   }
+  // gnuplot draws no image of a single row or column.
+  if (width == 1 || series.points.size() == width) series.mark = Mark::cells;
   return series;
 }
 

@@ -6,6 +6,7 @@
 #include <format>
 #include <ranges>
 
+#include "base/error.hpp"
 #include "base/wrap.hpp"
 
 namespace stela::plot {
@@ -96,6 +97,7 @@ double share(double value, Range range, bool log) {
 
 Ruler fit_ruler(const Axis& axis, Range data, Direction direction, double length, bool whole) {
   const Range range = axis.range.value_or(around(data, axis.log));
+  if (!std::isfinite(range.span())) throw Error("the values are too far apart to draw");
   if (axis.named) return thinned_ruler(axis, range, 0);
   const bool spans_decades = axis.log && log_ruler(range, 0).ticks.size() > 1;
   for (int choice = 0;; ++choice) {
