@@ -193,7 +193,7 @@ np.save("one.npy", image); np.save("batch.npy", np.stack([0 * image, image], axi
   for text in truth estimate; do texts p.svg | grep -x "$text"; done
   stela plot --image one.npy | grep @
   py 'np.save("row.npy", [[1, 2, 3]])'
-  stela plot --image row.npy --to svg | grep "<polygon fill = 'rgb(255, 255, 255)'"
+  stela plot --image row.npy --to svg | grep -E "<polygon.*rgb\(12[78], 12[78], 12[78]\)"
   stela gen-dict --kind identity --shape 4x6 | stela gen-data --count 2 --snr 30 | stela solve --lambda 0.1 -o bundle.npz
   [[ $(script --image bundle.npz --signal 1 | grep -c '^[0-9]') == 48 ]]
   fails 1 "has 2 images" stela plot --image batch.npy --signal 2

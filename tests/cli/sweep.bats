@@ -17,7 +17,7 @@ made() {
 @test "a sweep makes a table and a plot, and a second make does nothing" {
   makefile 'SEEDS = 1 2'
   make -j
-  [[ $(column label <results.csv | uniq -c | xargs) == "4 lstela 4 fista" ]]
+  [[ $(column method <results.csv | uniq -c | xargs) == "4 lstela 4 fista" ]]
   [[ $(column snr <results.csv | head -4 | xargs) == "-5 -5 inf inf" ]]
   [[ $(column seed <results.csv | head -2 | xargs) == "1 2" ]]
   grep -q fista results-snr.svg
