@@ -1,8 +1,5 @@
 #include "api/files.hpp"
 
-#include <format>
-
-#include "base/error.hpp"
 #include "io/model_file.hpp"
 #include "io/writer.hpp"
 #include "networks/inference.hpp"
@@ -21,11 +18,7 @@ void save_array(const Array& array, const std::string& path, const std::string& 
 Model load_model(const std::string& file) {
   const Input input = open_input(file);
   Model model = read_model(input);
-  try {
-    check_model(model);
-  } catch (const Error& error) {
-    throw Error(std::format("{}: {}", input.name, error.what()));
-  }
+  naming(input.name, [&] { check_model(model); });
   return model;
 }
 

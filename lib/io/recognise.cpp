@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/threads.hpp"
 #include "io/matlab/mat.hpp"
 #include "io/numpy/npy_header.hpp"
 #include "io/strings.hpp"
@@ -46,7 +47,9 @@ Format recognise(Bytes& bytes) {
 Text::Text(Bytes& bytes) {
   require_memory(static_cast<double>(bytes.size()), "its text");
   storage_ = allocate(bytes.size());
-  bytes.read(0, {storage_.get(), bytes.size()});
+  parallel_blocks(bytes.size(), 4 << 20, [&](size_t first, size_t count) {
+    bytes.read(first, {storage_.get() + first, count});
+  });
   view_ = {reinterpret_cast<const char*>(storage_.get()), bytes.size()};
   if (view_.starts_with("\ufeff")) view_.remove_prefix(3);
 }

@@ -70,7 +70,7 @@ bool Element::native() const { return !swapped && (kind == 'c' || (kind == 'f' &
 
 void Element::decode(std::span<std::byte> raw, const Array& into) const {
   const size_t part = kind == 'c' ? size / 2 : size;
-  for (size_t at = 0; swapped && at < raw.size(); at += part) {
+  for (size_t at = 0; swapped && part > 1 && at < raw.size(); at += part) {
     std::reverse(raw.data() + at, raw.data() + at + part);
   }
   if (Element{kind, size}.native()) {

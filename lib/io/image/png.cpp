@@ -3,7 +3,9 @@
 #include <png.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <format>
 
 #include "io/entries/sparse.hpp"
@@ -81,18 +83,40 @@ class Decoder {
   png_info* info_ = png_create_info_struct(png_);
 };
 
-/// Many programs save a grey picture with three equal channels and an opaque fourth.
-unsigned grey_level(const Pixels& pixels, size_t pixel) {
+void require_grey(const Pixels& pixels, size_t pixel) {
   const unsigned level = pixels.sample(pixel, 0);
   const bool coloured =
       pixels.channels > 2 && (pixels.sample(pixel, 1) != level || pixels.sample(pixel, 2) != level);
   const bool transparent =
       pixels.channels % 2 == 0 && pixels.sample(pixel, pixels.channels - 1) != pixels.white();
-  if (!coloured && !transparent) return level;
+  if (!coloured && !transparent) return;
   throw Error(std::format("the pixel in row {}, column {} {}; save the picture as opaque greyscale",
                           pixel / pixels.width + 1, pixel % pixels.width + 1,
                           coloured ? "has colour" : "is transparent"));
 }
+
+/// Many programs save a grey picture with three equal channels and an opaque fourth.
+void keep_grey(Pixels& pixels) {
+  if (pixels.channels == 1) return;
+  const size_t size = pixels.sample_bytes;
+  for (size_t pixel = 0; pixel < pixels.width * pixels.height; ++pixel) {
+    require_grey(pixels, pixel);
+    std::memmove(&pixels.bytes[pixel * size], &pixels.bytes[pixel * pixels.channels * size], size);
+  }
+  pixels.channels = 1;
+}
+
+class Samples : public Bytes {
+ public:
+  explicit Samples(std::vector<png_byte> bytes) : Bytes(bytes.size()), bytes_(std::move(bytes)) {}
+
+ private:
+  void fetch(size_t offset, std::span<std::byte> into) override {
+    std::memcpy(into.data(), &bytes_[offset], into.size());
+  }
+
+  std::vector<png_byte> bytes_;
+};
 
 /// The entries or their moduli, row by row.
 std::vector<double> levels_of(const Array& matrix) {
@@ -166,12 +190,12 @@ class PngWriter : public WholeWriter {
 }  // namespace
 
 Member open_png(Bytes& bytes, const std::string& name) {
-  const Pixels pixels = Decoder(bytes).decode();
-  const Array rows(Layout{pixels.width, pixels.height});
-  for (size_t pixel = 0; pixel < pixels.width * pixels.height; ++pixel) {
-    rows.reals<double>().data[pixel] = grey_level(pixels, pixel);
-  }
-  return matrix_member({}, row_major_reader(name, rows), Element{'u', pixels.sample_bytes}.name());
+  Pixels pixels = Decoder(bytes).decode();
+  keep_grey(pixels);
+  const Element element{'u', pixels.sample_bytes, std::endian::native != std::endian::big};
+  const RawArray levels{element, {pixels.height, pixels.width}, /*fortran_order=*/false};
+  const auto samples = std::make_shared<Samples>(std::move(pixels.bytes));
+  return matrix_member({}, raw_reader(name, levels, samples, 0), element.name());
 }
 
 std::unique_ptr<Writer> make_png_writer(Output& output) {

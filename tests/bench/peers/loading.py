@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import driver
 import numpy as np
@@ -50,6 +51,7 @@ def picture(source: str) -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", DeprecationWarning)
     if sys.argv[1] == "samples":
         write_samples(int(sys.argv[2]))
     else:
