@@ -54,9 +54,11 @@ class Penalty {
   /// The rows whose weight is zero.
   std::span<const size_t> unpenalised() const { return unpenalised_; }
   /// False if no real has a bound.
-  bool is_bounded() const { return is_nonneg() || !bounds_.empty(); }
+  bool is_bounded() const { return is_nonneg() || has_box(); }
+  /// True if a bound may lie elsewhere than at zero.
+  bool has_box() const { return !bounds_.empty(); }
   Interval bounds(size_t row, double unit) const {
-    if (!bounds_.empty()) return {unit * bounds_[row].lower, unit * bounds_[row].upper};
+    if (has_box()) return {unit * bounds_[row].lower, unit * bounds_[row].upper};
     return is_nonneg() ? Interval{.lower = 0} : Interval{};
   }
   bool sums_to_one() const { return options_.simplex; }

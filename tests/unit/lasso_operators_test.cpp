@@ -86,6 +86,22 @@ TEST_CASE("OMP on a large sparse matrix picks the atoms that it does on the dens
   CHECK_THROWS_AS(make_solver("omp", make_operator(masked("dct", {20'000})), options), UsageError);
 }
 
+TEST_CASE("unpenalised columns all along a trace are certified") {
+  constexpr size_t kLength = 4000;
+  const OperatorSpec spec{.kind = "convolution",
+                          .shape = {kLength},
+                          .kernel = matrix_of(9, {-0.1, -0.4, -0.3, 0.5, 1, 0.5, -0.3, -0.4, -0.1}),
+                          .kernel_shape = {9}};
+  SolverOptions options = at_lambda(0.3, 1e-8);
+  options.weights = Array::zeros({kLength, 1});
+  for (size_t j = 0; j < kLength; ++j) options.weights.reals<double>()(j, 0) = j % 20 == 0 ? 0 : 1;
+  Outcome outcome;
+  make_solver("lasso", make_operator(spec), options)
+      ->solve({random_array({kLength, 1}, 1), {}, {}, {}}, Array(Layout{kLength, 1}),
+              {&outcome, 1});
+  CHECK(outcome.status == Status::converged);
+}
+
 TEST_CASE("a ridge on many columns outgrows the working set, and is still certified") {
   const Array a = make_dictionary({.rows = 6, .cols = 2500});
   SolverOptions options = at_lambda(1e-5, 1e-8);

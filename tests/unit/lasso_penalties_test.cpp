@@ -158,6 +158,14 @@ TEST_CASE("groups of any size are certified on near-parallel columns") {
   }
 }
 
+TEST_CASE("a coefficient leaves a bound as soon as λ draws it from there") {
+  SolverOptions options = at_lambda(1.02);
+  options.upper = number(1);
+  const Batch batch{matrix_of(2, {2, 0}), {}, matrix_of(2, {1, 0}), {}};
+  CHECK(max_difference(solve_batch("lasso", identity(2), batch, options).x,
+                       matrix_of(2, {0.98, 0})) < 1e-12);
+}
+
 TEST_CASE("many snapshots are traced and started like a few, though they repeat one signal") {
   const Array a = make_dictionary({.rows = 5, .cols = 12, .complex = true});
   const Array one = random_array({5, 1, true}, 1);

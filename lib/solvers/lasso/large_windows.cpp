@@ -29,7 +29,7 @@ class WindowSteps final : public StagedSteps {
     const double rounding = rounding_error(problem(), signal);
     const std::vector<size_t> members = likely_support(signal, stage);
     const std::vector<Window> windows =
-        lay_out(members, violators(signal, members, stage, accuracy));
+        lay_out(members, violators(signal, members, stage, accuracy, rounding));
     parallel_blocks(windows.size(), 8, [&](size_t first, size_t count) {
       Subproblem sub(problem());
       Newton newton;
@@ -44,10 +44,10 @@ class WindowSteps final : public StagedSteps {
     });
   }
 
-  /// For each member, whether a proximal step would move it by more than the accuracy allows. The
-  /// one that it would move furthest always counts.
+  /// For each member, whether a proximal step would move it by more than the accuracy and rounding
+  /// allow. The one that it would move furthest always counts.
   std::vector<char> violators(const Signal& signal, std::span<const size_t> members, double stage,
-                              double accuracy) {
+                              double accuracy, double rounding) {
     const View<const double> next = proximal_point(signal, stage);
     std::vector<double> forces(members.size());
     for (size_t i = 0; i < members.size(); ++i) {
@@ -60,7 +60,8 @@ class WindowSteps final : public StagedSteps {
     const double worst = forces.empty() ? 0 : std::ranges::max(forces);
     std::vector<char> violates(members.size());
     for (size_t i = 0; i < members.size(); ++i) {
-      const double allowed = accuracy * stage * problem().penalty.weights()[members[i]];
+      const double allowed = std::max(accuracy * stage * problem().penalty.weights()[members[i]],
+                                      2 * rounding * problem().norms[members[i]]);
       violates[i] = static_cast<char>(forces[i] >= std::min(worst, allowed * allowed));
     }
     return violates;

@@ -166,7 +166,7 @@ std::vector<size_t> support(View<const double> x, size_t group) {
 // Under a sum, another coefficient can only rise if one of those at their upper bound may fall.
 std::vector<size_t> free_support(const Problem& problem, const Signal& signal) {
   std::vector<size_t> found = support(signal.x, problem.group());
-  if (!problem.penalty.is_bounded() || problem.width() > 1) return found;
+  if (!problem.penalty.has_box()) return found;
   std::erase_if(found, [&](size_t j) {
     const auto [lower, upper] = problem.penalty.bounds(j, signal.unit);
     return signal.x(j, 0) == lower || (signal.x(j, 0) == upper && !problem.penalty.sums_to_one());

@@ -68,9 +68,11 @@ class WorkingSet {
   /// The violators are those that a proximal step would move. Returns the largest fraction by which
   /// a newcomer's correlation exceeds its penalty.
   double admit_violators(const Signal& signal, size_t most) {
+    // A lower λ would leave a coefficient at a bound that the true one draws it from.
+    const double nearness = problem_.penalty.has_box() ? 1 : kNearMiss;
     moves_.reset(signal.x.rows(), signal.x.cols());
     proximal_step(problem_.penalty, problem_.steps, signal.x, signal.correlation,
-                  {kNearMiss * stage_, signal.unit}, moves_);
+                  {nearness * stage_, signal.unit}, moves_);
     Vectors<double>::combine(1, flat(moves_), -1, flat(signal.x), flat(moves_));
     const Vector<> lengths =
         sub_.is_scalar() ? Vector<>() : group_norms(moves_, domain_of(problem_.group(), false));
@@ -82,7 +84,7 @@ class WorkingSet {
           (sub_.is_scalar() ? std::abs(moves_(j, 0)) : lengths[j]) * problem_.norms[j];
       const double penalty = stage_ * problem_.penalty.weights()[j];
       candidates_.emplace_back(-gain, j);
-      excess = std::max(excess, gain * problem_.norms[j] / penalty - (1 - kNearMiss));
+      excess = std::max(excess, gain * problem_.norms[j] / penalty - (1 - nearness));
     }
     if (candidates_.size() > most) {
       std::ranges::nth_element(candidates_,
