@@ -18,7 +18,7 @@ run_examples() {
 }
 
 @test "the README's examples run" {
-  script=$(examples "$ROOT/README.md" | grep -vE '^(sudo )?make( |$)')
+  script=$(examples "$ROOT/README.md" | grep -vE '^(sudo )?make (demo|test)')
   [[ $script == *"stela solve"* ]]
   ln -s "$(dirname "$(command -v stela)")" bin
   mkdir -p README/build && mv bin README/build && ln -s "$ROOT/data" README
