@@ -89,10 +89,15 @@ def run(command: str) -> Run:
         return Run(seconds, usage.ru_maxrss / 1024, output.read(), process.returncode == 0)
 
 
-def best(command: str) -> Run:
-    """The fastest of up to RUNS runs, begun within three seconds. Peers get the same."""
-    runs = [run(command)]
+def best(command: str, output: str = "") -> Run:
+    """The fastest of up to RUNS runs, begun within three seconds. Peers get the same.
+
+    `output` is removed before each, as replacing a file waits for the disk, which no peer does.
+    """
+    runs: list[Run] = []
     while len(runs) < RUNS and sum(each.seconds for each in runs) < 3:
+        if output:
+            Path(output).unlink(missing_ok=True)
         runs.append(run(command))
     return min(runs, key=lambda each: each.seconds)
 

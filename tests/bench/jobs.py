@@ -77,7 +77,7 @@ class Peer:
 def race(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
     """`stela solve OPTIONS` beside each peer, on a problem that has been written."""
     count, peer_count = problem.counts
-    ours = best(f"stela solve b.npy --dict A.npy {options} --quiet -o ours.npy")
+    ours = best(f"stela solve b.npy --dict A.npy {options} --quiet -o ours.npy", "ours.npy")
     run(f"stela solve part.npy --dict A.npy {options} --quiet -o ours.npy")
     size = f"{count} signal{'s' * (count > 1)}" + f", peer on {peer_count}" * (peer_count < count)
     for peer in peers:
@@ -104,7 +104,8 @@ def lamp(target: float) -> Iterator[Row]:
     problem = Problem(65536, 8192)
     rows = list(network(problem, "lamp", 10, "--layers 8"))
     yield from rows
-    lstela = best(f"stela solve b.npy --dict A.npy --model {problem.model('lstela')} -q -o ours.npy")
+    lstela = best(f"stela solve b.npy --dict A.npy --model {problem.model('lstela')} -q -o x.npy",
+                  "x.npy")
     yield Row(rows[0].ours, "stela's LSTELA", lstela.seconds, target)
 
 

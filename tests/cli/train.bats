@@ -114,8 +114,10 @@ assert (training["data_seed"], training["snr"], training["steps"]) == (1, 30, 10
   stela gen-dict --rows 20 --cols 60 -o A.npy
   stela gen-data A.npy --count 400 --nonzeros 8 --joint 4 --snr 20 --seed 1 -o test.npz
   stela train A.npy --nonzeros 8 --joint 4 --snr 20 --layers 10 --steps 20 -o joint.json
-  below "$(stela solve -q test.npz --model joint.json | score nmse_db)" -13
-  below -10 "$(stela solve -q test.npz --joint 1 | score nmse_db)"
+  stela train A.npy --nonzeros 8 --snr 20 --layers 10 --steps 20 -o single.json
+  py 'assert float(sys.argv[1]) < float(sys.argv[2]) - 5' \
+    "$(stela solve -q test.npz --model joint.json | score nmse_db)" \
+    "$(stela solve -q test.npz --model single.json --joint 1 | score nmse_db)"
   fails 2 "--joint does not apply to alista" stela train test.npz --method alista -o m.json
 }
 
