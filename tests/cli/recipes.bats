@@ -4,6 +4,7 @@
 load helpers
 
 @test "every row of the scikit-learn table gives what scikit-learn does" {
+  # shellcheck disable=SC2016 # the backquotes are Markdown
   py '
 import re, subprocess
 from numpy import arange

@@ -78,8 +78,8 @@ TEST_CASE("both engines find the noise, and probabilities that mean what they sa
 TEST_CASE("both engines keep x ≥ 0 on request, and gain by it") {
   for (const auto& [name, a] : engines()) {
     CAPTURE(name);
-    const Examples data =
-        examples(a, {.nonzeros = a.rows() * 2 / 5, .snr = 20, .amplitude = Amplitude::positive}, 30);
+    const Examples data = examples(
+        a, {.nonzeros = a.rows() * 2 / 5, .snr = 20, .amplitude = Amplitude::positive}, 30);
     SolverOptions options;
     options.nonneg = true;
     const Array x = solve_with(name, a, data.b, options).x;
