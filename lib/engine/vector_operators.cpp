@@ -68,19 +68,19 @@ Tensor times(const Tensor& x, const Tensor& factors) {
   return product;
 }
 
-Scalars l1_norm(const Tensor& whole) {
-  const Tensor x = row_norms(whole);
-  Tape& tape = x.tape();
+Scalars l1_norm(const Tensor& x) {
+  const Tensor rows = row_norms(x);
+  Tape& tape = rows.tape();
   const size_t group = tape.settings().group;
   Scalars norm = tape.scalars();
   tape.each_signal([&]<class T>(T, size_t s) {
-    norm[s] = std::max<double>(Vectors<T>::l1_norm(column<T>(x, s), group), kLeastNorm);
+    norm[s] = std::max<double>(Vectors<T>::l1_norm(column<T>(rows, s), group), kLeastNorm);
   });
-  tape.record(norm, x.variable(), [=] {
-    const Tensor& adjoint = started_adjoint(x);
-    x.tape().each_signal([&]<class T>(T, size_t s) {
+  tape.record(norm, rows.variable(), [=] {
+    const Tensor& adjoint = started_adjoint(rows);
+    rows.tape().each_signal([&]<class T>(T, size_t s) {
       if (norm[s] == kLeastNorm) return;
-      Vectors<T>::add_signs(static_cast<T>(norm.adjoint(s)), column<T>(x, s), group,
+      Vectors<T>::add_signs(static_cast<T>(norm.adjoint(s)), column<T>(rows, s), group,
                             column<T>(adjoint, s));
     });
   });
@@ -89,7 +89,8 @@ Scalars l1_norm(const Tensor& whole) {
 
 Scalars rms(const Tensor& x) {
   Tape& tape = x.tape();
-  const auto count = static_cast<double>(x.rows() / tape.settings().group);
+  const size_t coefficients = x.rows() / tape.settings().group;
+  const auto count = static_cast<double>(coefficients);
   Scalars root = tape.scalars();
   tape.each_signal([&]<class T>(T, size_t s) {
     root[s] =

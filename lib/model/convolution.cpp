@@ -120,7 +120,13 @@ class Convolution final : public OperatorKind {
     for (const Complex& tap : std::views::reverse(stencil_.taps)) {
       out = std::copy_n(reinterpret_cast<const double*>(&tap), group, out);
     }
-    return Shifts{taps, taps.rows() - 1 - stencil_.origin[2], stencil_.circular};
+    // A causal kernel comes with as many zeros before it, which would only widen its segments.
+    const size_t lead = taps.rows() - 1 - stencil_.origin[2];
+    size_t zeros = 0;
+    while (zeros < lead && stencil_.taps[taps.rows() - 1 - zeros] == 0.0) ++zeros;
+    const Array rest = Array::borrow({taps.rows() - zeros, 1, group == 2},
+                                     &taps.reals<double>()(zeros * group, 0));
+    return Shifts{rest.clone(), lead - zeros, stencil_.circular};
   }
 
  private:

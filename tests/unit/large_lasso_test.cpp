@@ -63,6 +63,7 @@ TEST_CASE("segments of a long convolution give back every spike, at its ends too
   for (const bool circular : {false, true}) {
     OperatorSpec spec = convolution({1601}, {10}, circular);
     spec.circular = circular;
+    std::fill_n(spec.kernel.reals<double>().data, 2, 0);
     const Operator a = make_operator(spec);
     const Array x = random_array({a.cols(), 2, circular}, 3, 0.02);
     x.reals<double>()(0, 0) = x.reals<double>()(x.reals<double>().rows - 1, 1) = 1;

@@ -1,4 +1,8 @@
+// It uses std::aligned_storage, which C++23 deprecates.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <rapidcheck.h>
+#pragma GCC diagnostic pop
 
 #include <array>
 #include <bit>

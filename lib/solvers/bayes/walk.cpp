@@ -240,7 +240,8 @@ void Walk::count(double time, Averages& sums) {
     }
   }
   const auto nonzeros = static_cast<double>(size());
-  const auto zeros = static_cast<double>((ridges_.size() - now.support.size()) / coefficient.group);
+  const size_t left_out = (ridges_.size() - now.support.size()) / coefficient.group;
+  const auto zeros = static_cast<double>(left_out);
   int sign = 0;
   const double score = lgamma_r(nonzeros + 1, &sign) + lgamma_r(zeros + 1, &sign) -
                        lgamma_r(nonzeros + zeros + 2, &sign) +
