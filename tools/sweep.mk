@@ -70,8 +70,10 @@ sweep.differ = $(subst $1,,$2)$(subst $2,,$1)
 sweep.job = $(if $(sweep.command.$2),$(sweep.same_command),$(eval $(sweep.rules)))$1
 sweep.same_command = $(if $(call sweep.differ,$(sweep.command.$2),$(strip $4)), \
   $(error two settings would both write $1))
+# Make 4.4 cuts a name at its first space when it reads the file itself.
+sweep.read = $(if $(findstring ␣,$1),$(shell cat $(call sweep.argument,$1) 2>/dev/null),$(file <$1))
 sweep.outdated = $(call sweep.differ,$(subst ¶,$(sweep.space),$(sweep.command.$2)),$(strip \
-  $(file <$(subst ␣,$(sweep.space),$2))))
+  $(call sweep.read,$2)))
 define sweep.rules
 sweep.command.$$2 := $$(strip $$4)
 sweep.file.$$2 := $$1
