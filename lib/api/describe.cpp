@@ -74,8 +74,8 @@ void describe_norms(std::span<const double> norms, Record& row) {
 
 void describe_dictionary(const Array& matrix, Record& row) {
   const Dictionary dictionary(matrix);
-  const std::vector<double>& values = dictionary.svd().values;
-  const size_t rank = values.size() / dictionary.group();
+  const std::vector<double> values = dictionary.factors().values;
+  const size_t rank = values.size();
   const bool full_rank = rank == std::min(matrix.rows(), matrix.cols());
   describe_norms(dictionary.norms(), row);
   row.set("coherence", dictionary.coherence());

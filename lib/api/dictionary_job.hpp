@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/shape.hpp"
+#include "base/shape.hpp"
 #include "synth/dictionaries.hpp"
 
 namespace stela {

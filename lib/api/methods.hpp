@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/shape.hpp"
 #include "io/model.hpp"
-#include "io/shape.hpp"
 #include "solvers/solvers.hpp"
 
 namespace stela {

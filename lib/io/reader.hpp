@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/array.hpp"
-#include "io/shape.hpp"
+#include "base/shape.hpp"
 
 namespace stela {
 

@@ -2,26 +2,18 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
-#include <numeric>
 #include <span>
 #include <vector>
 
+#include "base/shape.hpp"
 #include "base/threads.hpp"
 #include "linalg/scratch.hpp"
 
 // Arrays of several axes in C order, and passes over them that threads share in fixed blocks.
 namespace stela {
 
-/// The lengths of a signal's one to three axes.
-using Dims = std::vector<size_t>;
-
-inline size_t volume(std::span<const size_t> dims) {
-  return std::reduce(dims.begin(), dims.end(), size_t{1}, std::multiplies());
-}
-
 /// The same array with leading axes of length 1.
-inline Dims three_axes(Dims dims) {
+inline Shape three_axes(Shape dims) {
   dims.insert(dims.begin(), 3 - dims.size(), 1);
   return dims;
 }
@@ -100,8 +92,8 @@ void transform_axes(const Entry* in, Entry* out, std::span<const size_t> dims, s
   if (dims.size() == 1 && group == 1) return transform(0, in, out);
   for (size_t axis = 0; axis < dims.size(); ++axis, in = out) {
     const size_t length = dims[axis];
-    const size_t outer = volume(dims.first(axis));
-    const size_t inner = volume(dims.subspan(axis + 1)) * group;
+    const size_t outer = entry_count(dims.first(axis));
+    const size_t inner = entry_count(dims.subspan(axis + 1)) * group;
     const auto on_line = [&](size_t, const Entry* from, Entry* to) { transform(axis, from, to); };
     if (inner == 1) {
       transform_lines<Entry>({in, length, 1}, {out, length, 1}, outer, length, on_line);

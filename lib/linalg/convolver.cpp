@@ -9,14 +9,14 @@ namespace {
 constexpr size_t kMostDirectTaps = 256;
 
 /// Where entry i of an array of shape `part` lies in one of shape `whole` with the same corner.
-size_t place_in(size_t i, const Dims& part, const Dims& whole) {
+size_t place_in(size_t i, const Shape& part, const Shape& whole) {
   const size_t row = i / part[2];
   return (row / part[1] * whole[1] + row % part[1]) * whole[2] + i % part[2];
 }
 
 /// Calls task(row, first, count) for pieces of the rows of an array, from any thread.
 template <class Task>
-void each_piece(const Dims& shape, const Task& task) {
+void each_piece(const Shape& shape, const Task& task) {
   const size_t pieces = divide_up(shape[2], kPassBlock);
   parallel_pass(shape[0] * shape[1] * pieces, shape[2], [&](size_t index) {
     const size_t first = index % pieces * kPassBlock;
@@ -60,10 +60,10 @@ Convolver<T>::Convolver(const Stencil& stencil) : stencil_(stencil) {
     }
     return;
   }
-  Dims axes = wide_;
+  Shape axes = wide_;
   while (axes.size() > 1 && axes[0] == 1) axes.erase(axes.begin());
   transforms_ = {{axes, Direction::forward}, {axes, Direction::backward}};
-  const size_t size = volume(wide_);
+  const size_t size = entry_count(wide_);
   const Scratch<Complex> spread(size);
   const Scratch<Complex> response(size);
   std::ranges::fill(spread, 0);
@@ -82,7 +82,7 @@ void Convolver<T>::operator()(const T* in, T* out) const {
 
 template <class T>
 void Convolver<T>::extend(const T* in, T* wide, size_t group) const {
-  const Dims& shape = stencil_.shape;
+  const Shape& shape = stencil_.shape;
   // The index that position i of the wide array shows, or one past the end for a zero.
   const auto source = [&](size_t axis, size_t i) {
     const size_t origin = stencil_.origin[axis];
@@ -108,9 +108,9 @@ void Convolver<T>::extend(const T* in, T* wide, size_t group) const {
 
 template <class T>
 void Convolver<T>::sum_taps(const T* in, T* out) const {
-  const Dims& shape = stencil_.shape;
+  const Shape& shape = stencil_.shape;
   const size_t group = stencil_.group;
-  const Scratch<T> wide(volume(wide_) * group);
+  const Scratch<T> wide(entry_count(wide_) * group);
   extend(in, wide.begin(), group);
   each_piece(shape, [&](size_t row, size_t first, size_t count) {
     const size_t start = row * shape[2] + first;
@@ -123,7 +123,7 @@ void Convolver<T>::sum_taps(const T* in, T* out) const {
 
 template <class T>
 void Convolver<T>::multiply_spectra(const T* in, T* out) const {
-  const Dims& shape = stencil_.shape;
+  const Shape& shape = stencil_.shape;
   const Scratch<Complex> wide(response_.size());
   const Scratch<Complex> spectrum(response_.size());
   T* const reals = reinterpret_cast<T*>(wide.begin());

@@ -8,9 +8,9 @@ namespace stela {
 
 /// A sliding weighted sum over an array of three axes: out[i] = Σ taps[k]·in[i + k − origin].
 struct Stencil {
-  Dims shape;   ///< of the array
-  Dims extent;  ///< of the taps
-  Dims origin;
+  Shape shape;   ///< of the array
+  Shape extent;  ///< of the taps
+  Shape origin;
   std::vector<std::complex<double>> taps;
   bool circular = false;  ///< the array repeats beyond its ends; else it is zero there
   size_t group = 1;       ///< reals in a sample; if 1, the taps are real
@@ -34,7 +34,7 @@ class Convolver {
   void multiply_spectra(const T* in, T* out) const;
 
   Stencil stencil_;
-  Dims wide_;
+  Shape wide_;
   std::vector<T> taps_;  // those that are not zero
   std::vector<size_t> offsets_;
   std::vector<Separable<Fft<T>>> transforms_;  // forward and backward

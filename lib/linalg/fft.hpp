@@ -52,7 +52,7 @@ class Dct {
 template <class Line>
 class Separable {
  public:
-  Separable(const Dims& dims, Direction direction) : dims_(dims) {
+  Separable(const Shape& dims, Direction direction) : dims_(dims) {
     for (const size_t length : dims) lines_.emplace_back(length, direction);
   }
 
@@ -64,7 +64,7 @@ class Separable {
   }
 
  private:
-  Dims dims_;
+  Shape dims_;
   std::vector<Line> lines_;
 };
 

@@ -63,7 +63,7 @@ struct Wavelets<T>::Strip {
 };
 
 template <class T>
-Wavelets<T>::Wavelets(std::span<const double> filter, const Dims& shape, size_t group,
+Wavelets<T>::Wavelets(std::span<const double> filter, const Shape& shape, size_t group,
                       size_t levels)
     : shape_(three_axes(shape)), group_(group), levels_(levels) {
   const size_t size = filter.size();
@@ -79,8 +79,8 @@ Wavelets<T>::Wavelets(std::span<const double> filter, const Dims& shape, size_t 
 }
 
 template <class T>
-Dims Wavelets<T>::corner(size_t level) const {
-  Dims corner = shape_;
+Shape Wavelets<T>::corner(size_t level) const {
+  Shape corner = shape_;
   for (size_t& length : corner) length = std::max<size_t>(length >> level, 1);
   return corner;
 }
@@ -100,7 +100,7 @@ void Wavelets<T>::synthesise(T* array, const Shift& shift) const {
 template <class T>
 void Wavelets<T>::split(T* array, size_t level, size_t axis, size_t shift, bool inverse) const {
   constexpr size_t kWidest = 4 * padded<T>(1);
-  const Dims size = corner(level);
+  const Shape size = corner(level);
   if (size[axis] < 2) return;
   const size_t steps[] = {shape_[1] * shape_[2] * group_, shape_[2] * group_, group_};
   const size_t outer = axis == 0 ? 1 : 0;
@@ -158,15 +158,15 @@ template <class T>
 std::vector<Band> Wavelets<T>::bands(bool with_leftovers) const {
   std::vector<Band> bands;
   for (size_t level = 0; level < levels_; ++level) {
-    const Dims whole = corner(level);
+    const Shape whole = corner(level);
     for (size_t highs = 1; highs < 8; ++highs) {  // a bit for each axis
-      Band band{level, Dims(3), corner(level + 1)};
+      Band band{level, Shape(3), corner(level + 1)};
       for (size_t axis = 0; axis < 3; ++axis) {
         if ((highs >> axis & 1) == 0) continue;
         band.first[axis] = band.size[axis];
         band.size[axis] = with_leftovers ? whole[axis] - band.first[axis] : whole[axis] / 2;
       }
-      if (volume(band.size) > 0) bands.push_back(band);
+      if (entry_count(band.size) > 0) bands.push_back(band);
     }
   }
   return bands;

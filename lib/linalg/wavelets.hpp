@@ -9,8 +9,8 @@ namespace stela {
 /// A box of wavelet coefficients, in an array of three axes.
 struct Band {
   size_t level = 0;  ///< 0 is the finest
-  Dims first;
-  Dims size;
+  Shape first;
+  Shape size;
 
   size_t rows() const { return size[0] * size[1]; }
 };
@@ -25,7 +25,7 @@ class Wavelets {
   using Shift = std::array<size_t, 3>;
 
   /// `filter` is the low-pass one of the synthesis. Each sample is `group` reals.
-  Wavelets(std::span<const double> filter, const Dims& shape, size_t group, size_t levels);
+  Wavelets(std::span<const double> filter, const Shape& shape, size_t group, size_t levels);
 
   /// Both work in place.
   void analyse(T* array, const Shift& shift = {}) const;
@@ -43,11 +43,11 @@ class Wavelets {
 
  private:
   struct Strip;
-  Dims corner(size_t level) const;
+  Shape corner(size_t level) const;
   void split(T* array, size_t level, size_t axis, size_t shift, bool inverse) const;
   void filter(const Strip& strip, bool inverse) const;
 
-  Dims shape_;
+  Shape shape_;
   size_t group_;
   size_t levels_;
   std::array<std::vector<T>, 2> analysis_;   // the taps of the low half, and of the high one

@@ -8,7 +8,7 @@
 
 namespace stela {
 
-Operator dct_synthesis(const Dims& dims, size_t group);
+Operator dct_synthesis(const Shape& dims, size_t group);
 
 namespace {
 
@@ -33,7 +33,7 @@ constexpr Family kFamilies[] = {{"haar", kHaar}, {"db2", kDb2}, {"db4", kDb4}, {
 
 /// By default the coarsest band is still as long as the filter, as in PyWavelets.
 size_t levels_of(const Basis& basis, size_t taps) {
-  size_t shortest = volume(basis.shape);
+  size_t shortest = entry_count(basis.shape);
   for (const size_t length : basis.shape)
     shortest = length > 1 ? std::min(shortest, length) : shortest;
   const size_t most = std::bit_width(shortest) - 1;

@@ -73,7 +73,7 @@ class ShiftedColumns final : public ProductColumns {
 
 class Convolution final : public OperatorKind {
  public:
-  Convolution(Stencil stencil, const Shape& shape)
+  Convolution(Stencil stencil, const Size& shape)
       : OperatorKind(shape), stencil_(std::move(stencil)) {}
 
   void multiply(const AnyProduct& product) const override {
@@ -140,12 +140,13 @@ class Convolution final : public OperatorKind {
 
 }  // namespace
 
-Operator convolution_operator(const OperatorSpec& spec, const OperatorKind::Shape& shape) {
+Operator convolution_operator(const OperatorSpec& spec, const OperatorKind::Size& shape) {
   Stencil stencil{
       three_axes(spec.shape), three_axes(spec.kernel_shape), {}, {}, spec.circular, shape.group};
   for (const size_t extent : stencil.extent) stencil.origin.push_back(extent / 2);
   const Array kernel = spec.kernel.as(Precision::f64, true);
-  const std::span taps(reinterpret_cast<const Complex*>(kernel.data()), volume(stencil.extent));
+  const std::span taps(reinterpret_cast<const Complex*>(kernel.data()),
+                       entry_count(stencil.extent));
   stencil.taps.assign(taps.rbegin(), taps.rend());
   return operator_of<Convolution>(std::move(stencil), shape);
 }

@@ -26,9 +26,9 @@ void square_basis(size_t n, const double* weights, double* out) {
 
 class Cosines {
  public:
-  Cosines(Dims dims, size_t group) : dims_(std::move(dims)), group_(group) {}
+  Cosines(Shape dims, size_t group) : dims_(std::move(dims)), group_(group) {}
 
-  const Dims& dims() const { return dims_; }
+  const Shape& dims() const { return dims_; }
 
   template <class T>
   void operator()(Transpose transpose, const T* in, T* out) const {
@@ -40,14 +40,14 @@ class Cosines {
   }
 
  private:
-  Dims dims_;
+  Shape dims_;
   size_t group_;
   Parts<Transform> transforms_;
 };
 
 class SampledDct final : public OperatorKind {
  public:
-  SampledDct(const OperatorSpec& spec, const Shape& shape)
+  SampledDct(const OperatorSpec& spec, const Size& shape)
       : OperatorKind(shape), cosines_(spec.shape, shape.group), samples_(spec, shape.group) {}
 
   void multiply(const AnyProduct& product) const override {
@@ -89,7 +89,7 @@ class SampledDct final : public OperatorKind {
 
 class DctSynthesis final : public OrthonormalKind {
  public:
-  DctSynthesis(const Dims& dims, size_t group)
+  DctSynthesis(const Shape& dims, size_t group)
       : OrthonormalKind(dims, group), cosines_(dims, group) {}
 
   void multiply(const AnyProduct& product) const override {
@@ -105,11 +105,11 @@ class DctSynthesis final : public OrthonormalKind {
 
 }  // namespace
 
-Operator dct_operator(const OperatorSpec& spec, const OperatorKind::Shape& shape) {
+Operator dct_operator(const OperatorSpec& spec, const OperatorKind::Size& shape) {
   return operator_of<SampledDct>(spec, shape);
 }
 
-Operator dct_synthesis(const Dims& dims, size_t group) {
+Operator dct_synthesis(const Shape& dims, size_t group) {
   return operator_of<DctSynthesis>(dims, group);
 }
 

@@ -24,7 +24,6 @@ struct Dictionary::State {
   Lazy<std::vector<double>> norms;
   Lazy<Dictionary> normalized;
   Lazy<Array> pinv;
-  Lazy<Svd> svd;
   Lazy<double> spectral_norm;
   Lazy<double> coherence;
   std::tuple<Lazy<PackedMatrix<float>>, Lazy<PackedMatrix<double>>> forward, backward;
@@ -87,16 +86,6 @@ const Array& Dictionary::pinv() const {
 }
 
 Factors Dictionary::factors() const { return singular_factors(entries(), state_->cutoff); }
-
-const Svd& Dictionary::svd() const {
-  return state_->svd.get([&] {
-    const Factors plain = factors();
-    Svd embedded{embed(plain.u, group()), {}, embed(plain.v, group())};
-    for (const double value : plain.values)
-      embedded.values.insert(embedded.values.end(), group(), value);
-    return embedded;
-  });
-}
 
 double Dictionary::spectral_norm() const {
   return state_->spectral_norm.get([&] { return largest_singular_value(entries()); });

@@ -10,14 +10,6 @@
 
 namespace stela {
 
-/// A = U·diag(values)·Vᵀ in the real embedding, cut at the numerical rank. The values descend, and
-/// for complex data each appears twice.
-struct Svd {
-  Matrix<double> u;
-  std::vector<double> values;
-  Matrix<double> v;
-};
-
 /// The matrix A and what the methods derive from it, each computed on first use from any thread.
 /// It is a handle: copies share the results.
 ///
@@ -49,9 +41,8 @@ class Dictionary {
 
   /// The true pseudoinverse, with a rank cut-off that follows the precision of array().
   const Array& pinv() const;
-  /// The SVD cut at that rank: plain and computed anew, or embedded and kept.
+  /// The SVD cut at that rank, computed anew.
   Factors factors() const;
-  const Svd& svd() const;
   /// ‖A‖₂.
   double spectral_norm() const;
   /// μ: the largest |aᵢᴴaⱼ| over distinct columns scaled to unit norm.

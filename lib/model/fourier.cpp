@@ -14,7 +14,7 @@ using Transform = Separable<Fft<T>>;
 
 class Fourier final : public OperatorKind {
  public:
-  Fourier(const OperatorSpec& spec, const Shape& shape)
+  Fourier(const OperatorSpec& spec, const Size& shape)
       : OperatorKind(shape), dims_(spec.shape), samples_(spec, 2) {
     if (spec.centred)
       centring_.emplace(OperatorSpec{.kind = {}, .shape = dims_, .centred = true}, 2);
@@ -55,7 +55,7 @@ class Fourier final : public OperatorKind {
     fft(reinterpret_cast<const std::complex<T>*>(in), reinterpret_cast<std::complex<T>*>(out));
   }
 
-  Dims dims_;
+  Shape dims_;
   Samples samples_;
   std::optional<Samples> centring_;
   Parts<Transform> transforms_;
@@ -63,7 +63,7 @@ class Fourier final : public OperatorKind {
 
 }  // namespace
 
-Operator fourier_operator(const OperatorSpec& spec, const OperatorKind::Shape& shape) {
+Operator fourier_operator(const OperatorSpec& spec, const OperatorKind::Size& shape) {
   return operator_of<Fourier>(spec, shape);
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 class Identity final : public OperatorKind {
  public:
-  Identity(const OperatorSpec& spec, const Shape& shape)
+  Identity(const OperatorSpec& spec, const Size& shape)
       : OperatorKind(shape), samples_(spec, shape.group) {}
 
   void multiply(const AnyProduct& product) const override {
@@ -32,7 +32,7 @@ class Identity final : public OperatorKind {
 
 }  // namespace
 
-Operator identity_operator(const OperatorSpec& spec, const OperatorKind::Shape& shape) {
+Operator identity_operator(const OperatorSpec& spec, const OperatorKind::Size& shape) {
   return operator_of<Identity>(spec, shape);
 }
 

@@ -9,7 +9,7 @@
 
 namespace stela {
 
-using MakeOperator = Operator(const OperatorSpec&, const OperatorKind::Shape&);
+using MakeOperator = Operator(const OperatorSpec&, const OperatorKind::Size&);
 MakeOperator convolution_operator, fourier_operator, dct_operator, identity_operator;
 
 namespace {
@@ -35,30 +35,24 @@ const KindEntry& find_kind(std::string_view name) {
       std::format("there is no operator called '{}'; choose from {:n:s}", name, operator_kinds()));
 }
 
-std::string text_of(const Dims& dims) {
-  std::string text;
-  for (const size_t length : dims) text += std::format("{}{}", text.empty() ? "" : "×", length);
-  return text;
-}
-
 size_t entries_of(const Array& array) { return array.rows() * array.cols(); }
 
 void check_kernel(const OperatorSpec& spec) {
   if (!spec.kernel || spec.mask) throw UsageError("a convolution takes a kernel, and no mask");
-  const Dims& extent = spec.kernel_shape;
+  const Shape& extent = spec.kernel_shape;
   if (extent.size() != spec.shape.size()) {
     throw UsageError(
         std::format("the kernel is {} but the signal is {}; they need the same number of axes",
-                    text_of(extent), text_of(spec.shape)));
+                    shape_text(extent), shape_text(spec.shape)));
   }
   check_dims(extent);
-  if (volume(extent) != entries_of(spec.kernel)) {
-    throw UsageError(std::format("a {} kernel cannot have {} entries", text_of(extent),
+  if (entry_count(extent) != entries_of(spec.kernel)) {
+    throw UsageError(std::format("a {} kernel cannot have {} entries", shape_text(extent),
                                  entries_of(spec.kernel)));
   }
   if (spec.circular && !std::ranges::equal(extent, spec.shape, std::less_equal())) {
     throw UsageError(std::format("a {} kernel would wrap onto itself in a circular signal of {}",
-                                 text_of(extent), text_of(spec.shape)));
+                                 shape_text(extent), shape_text(spec.shape)));
   }
 }
 
@@ -68,22 +62,22 @@ void check_mask(const OperatorSpec& spec) {
   if (!spec.mask) return;
   if (spec.mask.complex())
     throw UsageError("the mask is complex; it must be real, and nonzero where a sample is kept");
-  if (entries_of(spec.mask) != volume(spec.shape)) {
+  if (entries_of(spec.mask) != entry_count(spec.shape)) {
     throw UsageError(std::format("the mask has {} entries but the signal is {}",
-                                 entries_of(spec.mask), text_of(spec.shape)));
+                                 entries_of(spec.mask), shape_text(spec.shape)));
   }
 }
 
 }  // namespace
 
-void check_dims(const Dims& shape) {
+void check_dims(const Shape& shape) {
   if (shape.empty() || shape.size() > 3) {
     throw UsageError(std::format("a signal has one to three axes, not {}", shape.size()));
   }
   const double samples = std::ranges::fold_left(shape, 1.0, std::multiplies());
   if (samples == 0 || samples > kMostSamples) {
     throw UsageError(std::format("a signal has from 1 to {} samples, so it cannot be {}",
-                                 kMostSamples, text_of(shape)));
+                                 kMostSamples, shape_text(shape)));
   }
 }
 
@@ -101,7 +95,7 @@ Layout operator_layout(const OperatorSpec& spec) {
     throw UsageError("--centred is for --kind fourier");
   const size_t rows = kept_samples(spec);
   if (rows == 0) throw UsageError("the mask is empty: it keeps no sample, as all of it is zero");
-  return {rows, volume(spec.shape), kind.complex || spec.kernel.complex()};
+  return {rows, entry_count(spec.shape), kind.complex || spec.kernel.complex()};
 }
 
 Operator make_operator(const OperatorSpec& spec, bool complex_signals) {

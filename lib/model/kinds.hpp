@@ -4,14 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "base/shape.hpp"
 #include "base/sparse_matrix.hpp"
 #include "model/operator.hpp"
 
 // The ways to make an Operator. A signal of several dimensions is flattened in NumPy's C order.
 namespace stela {
-
-/// The lengths of a signal's one to three axes.
-using Dims = std::vector<size_t>;
 
 /// The most samples that a signal may have: those of a 512×512×512 volume.
 inline constexpr size_t kMostSamples = 1 << 27;
@@ -19,10 +17,10 @@ inline constexpr size_t kMostSamples = 1 << 27;
 /// An operator that is never a matrix, as `gen-dict` writes it.
 struct OperatorSpec {
   std::string kind;  ///< one of operator_kinds()
-  Dims shape;        ///< of the signal
+  Shape shape;       ///< of the signal
   /// One column: the kernel of a convolution. Its shape has as many axes as the signal's.
   Array kernel = {};
-  Dims kernel_shape = {};
+  Shape kernel_shape = {};
   /// One column with an entry for each sample, nonzero where it is kept. Absent to keep all.
   Array mask = {};
   bool circular = false;  ///< a convolution wraps around
@@ -30,7 +28,7 @@ struct OperatorSpec {
 };
 
 /// Throws a UsageError unless a signal may have this shape.
-void check_dims(const Dims& shape);
+void check_dims(const Shape& shape);
 
 /// convolution, fourier, dct and identity.
 std::vector<std::string> operator_kinds();
@@ -53,7 +51,7 @@ std::vector<std::string> basis_names();
 /// An orthonormal basis for signals of some shape.
 struct Basis {
   std::string name;
-  Dims shape;
+  Shape shape;
   std::optional<size_t> levels = std::nullopt;  ///< of a wavelet; by default what suits the shape
 };
 

@@ -26,16 +26,16 @@ using AnyProduct = std::variant<Product<float>, Product<double>>;
 /// overrides what it knows better. Operator keeps the results.
 class OperatorKind {
  public:
-  struct Shape {
+  struct Size {
     size_t rows = 0;
     size_t cols = 0;
     size_t group = 1;
   };
 
-  explicit OperatorKind(const Shape& shape) : shape_(shape) {}
+  explicit OperatorKind(const Size& shape) : shape_(shape) {}
   virtual ~OperatorKind() = default;
 
-  const Shape& shape() const { return shape_; }
+  const Size& shape() const { return shape_; }
   virtual void multiply(const AnyProduct& product) const = 0;
 
   /// The matrix, if that is what it is.
@@ -57,14 +57,14 @@ class OperatorKind {
   virtual std::optional<Operator> restricted(std::span<const size_t> /*cols*/) const { return {}; }
 
  private:
-  Shape shape_;
+  Size shape_;
 };
 
 /// A change of basis for signals of some shape.
 class OrthonormalKind : public OperatorKind {
  public:
-  OrthonormalKind(const Dims& dims, size_t group)
-      : OperatorKind({volume(dims), volume(dims), group}) {}
+  OrthonormalKind(const Shape& dims, size_t group)
+      : OperatorKind({entry_count(dims), entry_count(dims), group}) {}
 
   std::vector<double> norms() const final { return std::vector(shape().cols, 1.0); }
   std::optional<double> row_norm() const final { return 1; }

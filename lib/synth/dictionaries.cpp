@@ -161,19 +161,20 @@ void fill_steering(const Array& a, const DictionaryOptions& options) {
 
 /// Keeps the singular vectors, and spaces the values evenly in log from 1 to 1/condition.
 void impose_condition(const Array& a, double condition) {
-  const Dictionary dictionary(a);
-  const Svd& svd = dictionary.svd();
-  const size_t group = dictionary.group();
-  const size_t last = std::max<size_t>(svd.values.size() / group - 1, 1);
-  Matrix<double> right(svd.values.size(), a.cols());
+  const Factors factors = Dictionary(a).factors();
+  const size_t group = a.layout().group();
+  const Matrix<double> u = embed(factors.u, group);
+  const Matrix<double> v = embed(factors.v, group);
+  const size_t last = std::max<size_t>(factors.values.size() - 1, 1);
+  Matrix<double> right(u.cols(), a.cols());
   for (size_t k = 0; k < right.rows(); ++k) {
     const size_t order = k / group;
     const double value =
         std::pow(condition, -static_cast<double>(order) / static_cast<double>(last));
-    for (size_t col = 0; col < a.cols(); ++col) right(k, col) = value * svd.v(col * group, k);
+    for (size_t col = 0; col < a.cols(); ++col) right(k, col) = value * v(col * group, k);
   }
-  Matrix<double> product(svd.u.rows(), a.cols());
-  PackedMatrix<double>(svd.u.view()).multiply(right, product);
+  Matrix<double> product(u.rows(), a.cols());
+  PackedMatrix<double>(u.view()).multiply(right, product);
   copy(product.view(), a.reals<double>());
 }
 

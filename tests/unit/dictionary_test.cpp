@@ -44,7 +44,7 @@ TEST_CASE("the rank follows the precision of the file") {
 
 TEST_CASE("a zero dictionary has rank 0 and a zero pseudoinverse") {
   const Dictionary zero(Array::zeros({3, 5}));
-  CHECK(zero.svd().values.empty());
+  CHECK(zero.factors().values.empty());
   CHECK(max_difference(zero.normalized().pinv(), Array::zeros({5, 3})) == 0);
   CHECK(zero.coherence() == 0);
 }

@@ -21,14 +21,14 @@ inline std::shared_ptr<SparseMatrix> random_sparse(const Layout& layout, size_t 
   return a;
 }
 
-inline OperatorSpec masked(const std::string& kind, const Dims& shape, double kept = 0.5) {
-  return {.kind = kind, .shape = shape, .mask = random_array({volume(shape), 1}, 11, kept)};
+inline OperatorSpec masked(const std::string& kind, const Shape& shape, double kept = 0.5) {
+  return {.kind = kind, .shape = shape, .mask = random_array({entry_count(shape), 1}, 11, kept)};
 }
 
-inline OperatorSpec convolution(const Dims& shape, const Dims& extent, bool complex) {
+inline OperatorSpec convolution(const Shape& shape, const Shape& extent, bool complex) {
   return {.kind = "convolution",
           .shape = shape,
-          .kernel = random_array({volume(extent), 1, complex}, 12),
+          .kernel = random_array({entry_count(extent), 1, complex}, 12),
           .kernel_shape = extent};
 }
 

@@ -23,7 +23,8 @@ std::vector<std::pair<std::string, Operator>> every_kind() {
     add("dense", Operator(random_array({9, 14, complex}, 1)));
     add("sparse", make_operator(random_sparse({900, 2500, complex}, 4, 2)));
     add("real sparse", make_operator(random_sparse({900, 2500}, 4, 2), complex));
-    for (const Dims& shape : {Dims{13}, Dims{2310}, Dims{7, 6}, Dims{45, 53}, Dims{3, 4, 5}}) {
+    for (const Shape& shape :
+         {Shape{13}, Shape{2310}, Shape{7, 6}, Shape{45, 53}, Shape{3, 4, 5}}) {
       for (const char* kind : {"fourier", "dct", "identity"})
         add(kind, make_operator(masked(kind, shape), complex));
       OperatorSpec centred = masked("fourier", shape);
@@ -31,7 +32,7 @@ std::vector<std::pair<std::string, Operator>> every_kind() {
       add("centred", make_operator(centred));
       for (const bool circular : {false, true}) {
         OperatorSpec spec =
-            convolution(shape, Dims(shape.size(), shape.size() == 1 ? 6 : 3), complex);
+            convolution(shape, Shape(shape.size(), shape.size() == 1 ? 6 : 3), complex);
         spec.circular = circular;
         add(circular ? "circular" : "convolution", make_operator(spec));
       }
@@ -143,10 +144,10 @@ TEST_CASE("a long transform equals its definition, with the same bits on any num
 }
 
 TEST_CASE("wavelets are orthonormal at any size and shift, and find no detail in a constant") {
-  for (const Dims& shape : {Dims{37}, Dims{12, 70}, Dims{9, 11, 4}}) {
+  for (const Shape& shape : {Shape{37}, Shape{12, 70}, Shape{9, 11, 4}}) {
     for (const char* name : {"haar", "db8"}) {
       const Wavelets<double> wavelets = wavelets_of<double>({name, shape, 2}, 1);
-      const Array original = random_array({volume(shape), 1}, 8);
+      const Array original = random_array({entry_count(shape), 1}, 8);
       const Array array = original.clone();
       const std::span values = array.reals<double>().column(0);
       const auto energy = [&] {
@@ -160,7 +161,7 @@ TEST_CASE("wavelets are orthonormal at any size and shift, and find no detail in
 
       std::ranges::fill(values, 1);
       wavelets.analyse(values.data(), {3, 1, 1});
-      const Dims dims = three_axes(shape);
+      const Shape dims = three_axes(shape);
       for (const Band& band : wavelets.bands()) {
         CHECK(
             std::abs(values[(band.first[0] * dims[1] + band.first[1]) * dims[2] + band.first[2]]) <

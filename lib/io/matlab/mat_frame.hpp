@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/shape.hpp"
+#include "base/shape.hpp"
 #include "io/stream/bytes.hpp"
 
 namespace stela {

@@ -1,4 +1,4 @@
-#include "io/shape.hpp"
+#include "base/shape.hpp"
 
 #include <algorithm>
 #include <functional>
