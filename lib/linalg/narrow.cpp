@@ -35,12 +35,18 @@ float step_for(float largest, float norm) {
   return std::max({largest / 32767, norm / 46000, 1e-30F});
 }
 
-/// The signals of a tile as integers: all of their entries, or lists of even length.
+/// The signals of a tile as integers: all of their entries, or lists of even length. Each follows
+/// the one before, so that the processor fetches them ahead.
 struct Rounded {
+  struct Signal {
+    size_t first;
+    size_t count;
+    float step;
+  };
+  std::vector<Signal> signals;
+  size_t entries = 0;
   Matrix<Short> values;
   Matrix<std::uint32_t> offsets;  ///< of the listed columns, in a panel
-  std::vector<size_t> counts;
-  std::vector<float> steps;
 };
 
 struct NarrowProduct : Product<float, Short> {
@@ -61,8 +67,8 @@ void round_to_steps(std::span<const float> x, float step, Short* out) {
   const hn::Rebind<Short, Tag<float>> half;
   const auto scale = hn::Set(d, 1 / step);
   for (size_t i = 0; i < padded<float>(x.size()); i += kLanes<float>)
-    hn::Store(hn::DemoteTo(half, hn::NearestInt(hn::Mul(hn::Load(d, &x[i]), scale))), half,
-              out + i);
+    hn::StoreU(hn::DemoteTo(half, hn::NearestInt(hn::Mul(hn::Load(d, &x[i]), scale))), half,
+               out + i);
 }
 
 /// Returns the step. Unless `indices` is empty, it says which entries of the signal x holds.
@@ -82,7 +88,7 @@ float round_signal(std::span<const float> x, std::span<const std::uint32_t> indi
   for (size_t i = 0; i < indices.size(); i += kLanes<float>)
     hn::Store(hn::Mul(hn::Load(whole, &indices[i]), hn::Set(whole, kNarrowRows)), whole,
               offsets + i);
-  offsets[indices.size()] = 0;
+  if (indices.size() % 2 == 1) offsets[indices.size()] = 0;
   return std::isfinite(sum_of(squares)) ? step : NAN;
 }
 
@@ -94,8 +100,9 @@ constexpr size_t kShorts = kLanes<Short>;
 #endif
 constexpr size_t kSumsPerPiece = kShorts / kLanes<float>;
 
-/// Adds u·f + v·g for pieces u and v of two columns, and each signal's two factors f and g.
-template <size_t Width>
+/// Adds u·f + v·g for pieces u and v of two columns, and each signal's two factors f and g. `Fused`
+/// needs AVX-512 VNNI, and gives the same sums.
+template <size_t Width, bool Fused>
 HWY_INLINE void add_pair(const Short* u, const Short* v, const Short* factors, size_t stride,
                          Sums (*sums)[kSumsPerPiece]) {
 #if HWY_TARGET == HWY_SCALAR
@@ -117,6 +124,14 @@ HWY_INLINE void add_pair(const Short* u, const Short* v, const Short* factors, s
     const auto factor = hn::BitCast(d, hn::Set(wide, both));
 #pragma GCC unroll 2
     for (size_t half = 0; half < 2; ++half) {
+#if HWY_TARGET == HWY_AVX3
+      if constexpr (Fused) {  // which Highway 1.0 does not offer
+        asm("vpdpwssd %2, %1, %0"
+            : "+v"(sums[signal][half].raw)
+            : "v"(pairs[half].raw), "v"(factor.raw));
+        continue;
+      }
+#endif
       auto odd = hn::Zero(wide);
       const auto even = hn::ReorderWidenMulAccumulate(wide, pairs[half], factor, odd, odd);
       sums[signal][half] = hn::Add(sums[signal][half], hn::RearrangeToOddPlusEven(even, odd));
@@ -125,31 +140,43 @@ HWY_INLINE void add_pair(const Short* u, const Short* v, const Short* factors, s
 #endif
 }
 
-/// Stores one signal's sums for the piece that starts at `place` in the panels.
-HWY_INLINE void store_piece(const NarrowProduct& product, const Sums* sums, size_t place,
-                            size_t signal) {
+/// Stores one signal's sums for `Height` pieces, the first of which starts at `top` in the panels.
+template <size_t Height, size_t Width>
+HWY_INLINE void store_sums(const NarrowProduct& product,
+                           const Sums (&sums)[Height][Width][kSumsPerPiece], size_t which,
+                           size_t top, size_t signal) {
   const Tag<float> d;
-#pragma GCC unroll 8
-  for (size_t i = 0; i < kSumsPerPiece; ++i) {
+  const auto own_step = hn::Set(d, product.in.signals[signal].step);
+  const auto weight = hn::Set(d, product.weight);
+  const float* const row_steps = product.row_steps;
+  const float* const base = product.base.data ? &product.base(0, signal) : nullptr;
+  float* const out = &product.out(0, signal);
+  const size_t rows = padded<float>(product.out.rows);
+#pragma GCC unroll 32
+  for (size_t k = 0; k < Height * kSumsPerPiece; ++k) {
     constexpr size_t half = kSumsPerPiece / 2;
+    const size_t place = top + k / kSumsPerPiece * kShorts;
+    const size_t i = k % kSumsPerPiece;
     const size_t row = place / 32 * 32 + place % 32 / 2 + i / half * 16 + i % half;
-    if (row >= padded<float>(product.out.rows)) continue;
-    const auto step =
-        hn::Mul(hn::Load(d, product.row_steps + row), hn::Set(d, product.in.steps[signal]));
-    auto sum = hn::Mul(hn::ConvertTo(d, sums[i]), step);
-    if (product.base.data)
-      sum = hn::MulAdd(hn::Set(d, product.weight), hn::Load(d, &product.base(row, signal)), sum);
-    hn::Store(sum, d, &product.out(row, signal));
+    if (row >= rows) continue;
+    auto sum = hn::Mul(hn::ConvertTo(d, sums[k / kSumsPerPiece][which][i]),
+                       hn::Mul(hn::Load(d, row_steps + row), own_step));
+    if (base) sum = hn::MulAdd(weight, hn::Load(d, base + row), sum);
+    hn::Store(sum, d, out + row);
   }
 }
 
 /// `Height` pieces from `top`, for `Width` signals from `left`. Only one signal can be `Listed`.
-template <size_t Height, size_t Width, bool Listed>
+template <size_t Height, size_t Width, bool Listed, bool Fused>
 HWY_INLINE void multiply_block(const NarrowProduct& product, size_t top, size_t left) {
-  const View<const Short> values = product.in.values;
-  const std::uint32_t* offsets = product.in.offsets.column(left).data();
+  const auto [start, count, step] = product.in.signals[left];
+  const Short* values = product.in.values.view().data + start;
+  const std::uint32_t* offsets = product.in.offsets.view().data + start;
   const Short* first = &product.panels(top % kNarrowRows, top / kNarrowRows);
-  const size_t count = product.in.counts[left];
+  // The stretches of a result are too short for the processor to foresee.
+  const size_t end = std::min(top + Height * kShorts, product.out.rows);
+  fetch<float>(product.out.columns(left, Width), top, end);
+  if (product.base.data) fetch(product.base.columns(left, Width), top, end);
   Sums sums[Height][Width][kSumsPerPiece];
 #pragma GCC unroll 32
   for (size_t i = 0; i < Height * Width * kSumsPerPiece; ++i)
@@ -162,23 +189,22 @@ HWY_INLINE void multiply_block(const NarrowProduct& product, size_t top, size_t 
     for (size_t piece = 0; piece < Height; ++piece) {
       const size_t row = piece * kShorts;
       const size_t place = row / kNarrowRows * product.panels.stride + row % kNarrowRows;
-      add_pair<Width>(u + place, v + place, &values(k, left), values.stride, sums[piece]);
+      add_pair<Width, Fused>(u + place, v + place, values + k, padded<float>(count), sums[piece]);
     }
   }
-#pragma GCC unroll 16
-  for (size_t i = 0; i < Height * Width; ++i)
-    store_piece(product, sums[i / Width][i % Width], top + i / Width * kShorts, left + i % Width);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < Width; ++i) store_sums(product, sums, i, top, left + i);
 }
 
 /// Takes `Height` pieces at a time from `panel` on, and returns the first panel that is left over.
 /// Meanwhile the signals share the fetching of the next panels.
-template <size_t Height, size_t Width, bool Listed>
+template <size_t Height, size_t Width, bool Listed, bool Fused>
 size_t multiply_panels(const NarrowProduct product, size_t panel) {
   constexpr size_t panels = divide_up(Height * kShorts, kNarrowRows);
   const size_t signals = product.out.cols;
   const size_t share = Width * divide_up(product.panels.rows, signals);
-  const size_t used = std::reduce(product.in.counts.begin(), product.in.counts.end());
-  const bool fetching = signals >= 2 * Width && used * kNarrowRows >= 3 * product.panels.rows;
+  const bool fetching =
+      signals >= 2 * Width && product.in.entries * kNarrowRows >= 3 * product.panels.rows;
   for (; panel + panels <= product.end_panel; panel += panels) {
     const size_t coming = fetching ? std::min(panels, product.end_panel - panel - panels) : 0;
     for (size_t left = 0; left < signals;) {
@@ -188,8 +214,8 @@ size_t multiply_panels(const NarrowProduct product, size_t panel) {
       const bool whole = left + Width <= signals;
       for (size_t row = 0; row < panels * kNarrowRows; row += Height * kShorts) {
         const size_t top = panel * kNarrowRows + row;
-        whole ? multiply_block<Height, Width, Listed>(product, top, left)
-              : multiply_block<Height, 1, Listed>(product, top, left);
+        whole ? multiply_block<Height, Width, Listed, Fused>(product, top, left)
+              : multiply_block<Height, 1, Listed, Fused>(product, top, left);
       }
       left += whole ? Width : 1;
     }
@@ -197,17 +223,25 @@ size_t multiply_panels(const NarrowProduct product, size_t panel) {
   return panel;
 }
 
-void multiply_narrow(const NarrowProduct& product, bool listed) {
+template <bool Fused>
+void multiply_all(const NarrowProduct& product, bool listed) {
   constexpr size_t per_panel = kNarrowRows / kShorts;
   if (!listed) {
-    multiply_panels<kShorts == 32 ? 2 : 1, 6, false>(product, product.first_panel);
+    multiply_panels<kShorts == 32 ? 2 : 1, 6, false, Fused>(product, product.first_panel);
     return;
   }
   // Two panels at once halve the work around the sums, while they fit well in the L2 cache.
   size_t panel = product.first_panel;
   if (per_panel == 2 && product.panels.rows <= 2048 * kNarrowRows)
-    panel = multiply_panels<4, 1, true>(product, panel);
-  multiply_panels<std::min<size_t>(per_panel, 4), 1, true>(product, panel);
+    panel = multiply_panels<4, 1, true, Fused>(product, panel);
+  multiply_panels<std::min<size_t>(per_panel, 4), 1, true, Fused>(product, panel);
+}
+
+void multiply_narrow(const NarrowProduct& product, bool listed) {
+#if HWY_TARGET == HWY_AVX3
+  if (__builtin_cpu_supports("avx512vnni")) return multiply_all<true>(product, listed);
+#endif
+  multiply_all<false>(product, listed);
 }
 
 }  // namespace stela::HWY_NAMESPACE
@@ -259,16 +293,19 @@ void NarrowMatrix::multiply(View<const float> in, View<float> out, View<const fl
   listed = worth_listing(in, listed, 0.45);
   thread_local Rounded storage;
   Rounded& rounded = storage;
-  rounded.values.reshape(in.rows, in.cols);
-  rounded.offsets.reshape(in.rows + 1, in.cols);
-  rounded.counts.resize(in.cols);
-  rounded.steps.resize(in.cols);
-  for (size_t col = 0; col < in.cols; ++col) {
+  rounded.values.reshape(padded<float>(in.rows), in.cols);
+  rounded.offsets.reshape(padded<float>(in.rows), in.cols);
+  rounded.signals.clear();
+  rounded.entries = 0;
+  for (size_t col = 0, first = 0; col < in.cols; ++col) {
+    if (listed) listed->fetch(col + 2, listed->values(col).size());
     const std::span<const float> x = listed ? listed->values(col) : in.column(col);
-    rounded.counts[col] = x.size();
-    rounded.steps[col] = STELA_DISPATCH(round_signal)(
+    const float step = STELA_DISPATCH(round_signal)(
         x, listed ? listed->indices(col) : std::span<const std::uint32_t>(),
-        &rounded.values(0, col), &rounded.offsets(0, col));
+        rounded.values.view().data + first, rounded.offsets.view().data + first);
+    rounded.signals.push_back({first, x.size(), step});
+    rounded.entries += x.size();
+    first += padded<float>(x.size());
   }
   over_panels(panels_, [&](size_t first, size_t count) {
     STELA_DISPATCH(multiply_narrow)

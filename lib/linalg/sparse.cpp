@@ -100,6 +100,16 @@ template <class T>
 void SparseColumns<T>::gather(size_t col, std::span<const T> x, T cut, size_t group) {
   counts_[col] =
       STELA_DISPATCH(gather<T>)(x, std::max<T>(cut, 0), group, &indices_(0, col), &values_(0, col));
+  fetch(col + 1, counts_[col] + 2 * padded<T>(1));
+}
+
+template <class T>
+void SparseColumns<T>::fetch(size_t col, size_t count) const {
+  if (col >= cols()) return;
+  for (size_t i = 0; i < std::min(count, values_.rows()); i += padded<T>(1)) {
+    __builtin_prefetch(&indices_.column(col)[i]);
+    __builtin_prefetch(&values_.column(col)[i]);
+  }
 }
 
 template class SparseColumns<float>;

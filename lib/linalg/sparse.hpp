@@ -21,6 +21,9 @@ class SparseColumns {
   /// Lists the coefficients of the padded column x whose modulus exceeds `cut`.
   void gather(size_t col, std::span<const T> x, T cut = 0, size_t group = 1);
 
+  /// Asks for the first `count` places of a list, if there is one, to be brought to the cache.
+  void fetch(size_t col, size_t count) const;
+
   size_t cols() const { return counts_.size(); }
   /// Of all the lists together.
   size_t size() const { return std::reduce(counts_.begin(), counts_.end()); }
