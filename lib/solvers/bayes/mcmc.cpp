@@ -23,6 +23,8 @@ constexpr double kSweeps = 40;
 /// keeps neighbours from cancelling, and only a large one can find those that truly do.
 constexpr std::array kFirstSizes{1.0 / 3, 1.0 / 2, 1.0 / 4};
 constexpr std::array kFirstVariances{1e2, 1.0, 1e12, 1e4};
+/// If the first walks disagree on a b that is far cleaner, the others start with this much noise.
+constexpr double kHaze = 1e-3;
 
 /// A walk costs about 100·N·k² operations on a support of k. This limit on N·k², for one walk and
 /// for all but the last, holds a signal to seconds.
@@ -42,6 +44,11 @@ size_t affordable(const Operator& a) {
 
 constexpr std::string_view kTooLarge =
     "its support is too large to sample; use --method auto, vamp or lasso";
+
+/// An x whose energy is this many times that of b is believed only if a second walk finds it.
+constexpr double kCancelling = 100;
+constexpr std::string_view kUnconfirmed =
+    "only one walk found its x, whose columns all but cancel; use --method auto or lasso";
 
 class Sampler {
  public:
@@ -70,17 +77,21 @@ class Sampler {
     Outcome outcome{.method = "mcmc", .status = Status::converged};
     if (regression_.energy() == 0) return outcome;
     const size_t most = options_.iterations.value_or(options_.max_iterations.value_or(kMostWalks));
+    size_t agreeing = 0;
     for (double work = 0; outcome.iterations < most && (options_.iterations || work < kMostWork);) {
       const Random random(0, Stream::search, outcome.iterations);
       const bool fits =
           walk_.run(start(outcome.iterations), kSweeps, ample_, random, walks_.emplace_back());
-      const size_t agreeing = pool();
+      agreeing = pool();
       work += work_of(model_.a, walks_.back().size);
       ++outcome.iterations;
       if (observer) signal_.show<double>(observer, outcome.iterations, pool_.x);
       if (!fits) return {.method = "mcmc", .iterations = outcome.iterations, .cause = kTooLarge};
       if (!options_.iterations && agreeing >= kAgreeing) return outcome;
     }
+    if (walks_.size() > 1 && agreeing == 1 &&
+        energy_of(pool_.x) > kCancelling * regression_.energy())
+      return {.method = "mcmc", .iterations = outcome.iterations, .cause = kUnconfirmed};
     outcome.status = Status::completed;
     return outcome;
   }
@@ -88,17 +99,19 @@ class Sampler {
   Walk::Start start(size_t walk) const {
     const auto rows = static_cast<double>(model_.a.rows());
     const double size = std::ceil(kFirstSizes[walk % kFirstSizes.size()] * rows);
+    const bool is_clean = walk >= kAgreeing && pool_.noise * regression_.measurements() <
+                                                   kHaze * kHaze * regression_.energy();
     return {std::min(regression_.most(), static_cast<size_t>(size)),
-            kFirstVariances[walk % kFirstVariances.size()] * rows};
+            kFirstVariances[walk % kFirstVariances.size()] * rows, is_clean ? kHaze : 0};
   }
 
   /// Averages the walks, and returns how many agree with the best. One that is stuck scores lower
   /// than that by more than its own steps differ, and counts for that much less.
   size_t pool() {
-    const Averages& best = *std::ranges::max_element(walks_, {}, &Averages::score);
+    const Averages& best = *std::ranges::max_element(walks_, {}, &Averages::evidence);
     const double slack = std::sqrt(std::max(best.squared_score - best.score * best.score, 1.0));
     const auto weight = [&](const Averages& walk) {
-      return std::exp(std::min(walk.score + slack - best.score, 0.0));
+      return std::exp(std::min(walk.evidence + slack - best.evidence, 0.0));
     };
     double total = 0;
     for (const Averages& walk : walks_) total += weight(walk);

@@ -22,6 +22,9 @@ class Regression {
   size_t most() const { return most_; }
   View<const double> matched() const { return matched_; }  ///< Aᵀb
   double energy() const { return energy_; }                ///< ‖b‖²
+  /// A misfit that every fit is charged beyond its own, as if b held that much more noise.
+  double haze() const { return haze_; }
+  void set_haze(double share) { haze_ = share * energy_; }  ///< of ‖b‖²
   /// The reals in b.
   double measurements() const { return static_cast<double>(columns_.rows() * coefficient_.width); }
 
@@ -44,6 +47,7 @@ class Regression {
   View<const double> b_;
   Matrix<double> matched_;
   double energy_ = 0;
+  double haze_ = 0;
 
   std::vector<std::uint32_t> slots_;  // of each column in the next three
   std::vector<Vector<>> kept_;

@@ -204,7 +204,7 @@ void SupportFit::refit(Regression& regression, std::span<const size_t> coefficie
   copy(matched, pulls.view());
   unexplained.assign(regression.columns().norms());
   for (double& share : unexplained) share = share > 0 ? share * share : -1e300;
-  rest = regression.energy();
+  rest = regression.energy() + regression.haze();
   log_det = 0;
 
   for (const size_t first : coefficients) {
@@ -215,7 +215,7 @@ void SupportFit::refit(Regression& regression, std::span<const size_t> coefficie
 
   const double size = regression.energy() + energy(0, support.size());
   if (rest < 1e-9 * size) {  // a difference would have lost too many digits
-    rest = regression.misfit(support, x) + kLeastRest * size;
+    rest = regression.misfit(support, x) + regression.haze() + kLeastRest * size;
     for (size_t i = 0; i < support.size(); ++i) rest += ridges[support[i]] * energy(i, 1);
   }
   largest_rest = rest;

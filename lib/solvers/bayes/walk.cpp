@@ -27,6 +27,7 @@ constexpr size_t kLevelsPerRedraw = 4;
 constexpr double kEntryFee = 3.5;
 /// Sweeps that are not counted, over those that are.
 constexpr double kBurnIn = 0.5;
+constexpr double kSweepsPerDecade = 8;
 
 double row_sum(const Matrix<double>& x, size_t row) {
   double sum = 0;
@@ -60,11 +61,17 @@ bool Walk::run(const Start& start, double sweeps, size_t ample, const Random& ra
   sums.reset(shape.rows, shape.cols);
   out.reset(shape.rows, shape.cols);
   time_ = 0;
+  regression_.set_haze(start.haze);
   bool fits = !grow(start) || size() < limit_;
   if (fits) shrink();
-  fits = fits && advance(kBurnIn * sweeps, nullptr) && advance(sweeps, &sums);
+  fits = fits && clear(start.haze) && advance(kBurnIn * sweeps, nullptr) && advance(sweeps, &sums);
   if (!(time_ > 1e-100)) count(1, sums);
   out.add(1 / time_, sums);
+  // The evidence is the mean log density plus the entropy (Gibbs's identity). Without that, the
+  // empty support would beat many supports that share a larger probability.
+  out.evidence = out.score;
+  for (const double chance : out.nonzero)
+    out.evidence -= chance > 0 ? chance * std::log(chance) : 0;
   return fits;
 }
 
@@ -119,6 +126,18 @@ void Walk::shrink() {
   least_ = 0;
   least_scale_ = coefficient.least_variance();
   redraw_variances();
+}
+
+/// Without noise, many wrong columns can fit b to the last digit, and none of them can then leave.
+/// So the haze lifts slowly, until the misfit that is left is the fit's own.
+bool Walk::clear(double haze) {
+  while (haze > 0) {
+    if (!advance(kSweepsPerDecade, nullptr)) return false;
+    haze = regression_.haze() > fit().rest / 10 ? haze / 10 : 0;
+    regression_.set_haze(haze);
+    refit();
+  }
+  return true;
 }
 
 /// Returns false as soon as the support reaches its limit.

@@ -22,6 +22,7 @@ struct Averages {
   double energy = 0;  ///< ‖x‖²
   double score = 0;   ///< log p(b, support | variances), without the terms in M alone
   double squared_score = 0;
+  double evidence = 0;  ///< the same, summed over the supports that one walk moves among
 };
 
 /// A random walk over supports, with x and the noise integrated out. A nonzero coefficient is
@@ -34,6 +35,7 @@ class Walk {
   struct Start {
     size_t size;      ///< of the support, which should be too large
     double variance;  ///< every g
+    double haze = 0;  ///< the share of ‖b‖² that counts as noise at first
   };
   /// Walks from this start, and averages over `sweeps` visits to each nonzero. Returns false, with
   /// rougher averages, as soon as the support proves to outgrow a limit below `ample`.
@@ -51,6 +53,7 @@ class Walk {
   bool grow(const Start& start);
   bool loosen();
   void shrink();
+  bool clear(double haze);
   bool advance(double sweeps, Averages* sums);
   void step(Averages* sums);
   void flip(size_t coefficient);
