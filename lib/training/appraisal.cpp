@@ -12,9 +12,9 @@
 namespace stela {
 namespace {
 
-// A model that leaves half of the signals' energy is hardly better than x = 0, and `auto` does well
-// beside it if it leaves a third of that.
-constexpr double kHardlyBetterDb = -3;
+// A model whose error is half as large as the signals is hardly better than x = 0, and `auto` does
+// well beside it if it leaves a third of that error's energy.
+constexpr double kHardlyBetterDb = -6;
 constexpr double kWellAheadDb = 5;
 
 struct Score {
