@@ -6,12 +6,11 @@ namespace {
 
 constexpr Tensor Point::* kParts[] = {&Point::x, &Point::gradient, &Point::error};
 
-/// Storage for a point like `old`. If it is `spare` and no gradient needs it, that is its own.
-Point storage_for(const Point& old, bool spare) {
+/// Storage for a point like `old`: its own, if nothing else holds it and no gradient needs it.
+Point storage_for(const Point& old) {
   Point fresh;
   for (const auto part : kParts) {
-    if (old.*part)
-      fresh.*part = spare ? old.x.tape().reuse(old.*part) : old.x.tape().like(old.*part);
+    if (old.*part) fresh.*part = old.x.tape().reuse(old.*part);
   }
   return fresh;
 }
@@ -20,26 +19,17 @@ struct Search {
   Point from;
   Line line;
   Point to;
-  Scalars step = from.x.tape().scalars();
-  Scalars curvature = from.x.tape().scalars();
+  Scalars step = line.through.x.tape().scalars();
+  Scalars curvature = line.through.x.tape().scalars();
 
-  template <class T>
-  void forward(size_t s) const {
-    const auto cost =
-        Vectors<T>::parabola(column<T>(from.x, s), column<T>(from.gradient, s),
-                             column<T>(line.through.x, s), column<T>(line.through.gradient, s));
-    curvature[s] = cost.curvature;
-    if (curvature[s] > 0) step[s] = std::clamp(-cost.slope / curvature[s], line.low, line.high);
-    for (const auto part : kParts) {
-      if (!(to.*part)) continue;
-      Vectors<T>::interpolate(column<T>(from.*part, s), column<T>(line.through.*part, s),
-                              static_cast<T>(step[s]), column<T>(to.*part, s));
-    }
+  double choose(size_t s, double slope, double bend) const {
+    curvature[s] = bend;
+    if (bend > 0) step[s] = std::clamp(-slope / bend, line.low, line.high);
+    return step[s];
   }
 
   void record() const {
     Tape& tape = from.x.tape();
-    if (!tape.settings().recording) return;
     const bool variable = from.x.variable() || line.through.x.variable();
     tape.record(step, variable, [*this] { step_backward(); });
     for (const auto part : kParts) {
@@ -52,12 +42,9 @@ struct Search {
     add_to_adjoint(from.*part, amount, [&](size_t s) { return 1 - step[s]; });
     add_to_adjoint(line.through.*part, amount, [&](size_t s) { return step[s]; });
     step.tape().each_signal([&]<class T>(T, size_t s) {
-      // (y − x)·adjoint in one pass: as two dot products it would cancel once the network
-      // converges.
-      const auto adjoint = column<T>(amount, s);
-      step.add_to_adjoint(s, Vectors<T>::parabola(column<T>(from.*part, s), adjoint,
-                                                  column<T>(line.through.*part, s), adjoint)
-                                 .slope);
+      step.add_to_adjoint(
+          s, Vectors<T>::difference_dot(column<T>(from.*part, s), column<T>(line.through.*part, s),
+                                        column<T>(amount, s)));
     });
   }
 
@@ -78,17 +65,37 @@ struct Search {
 
 }  // namespace
 
-// Each signal goes through both searches at once, in place, while it is in the L1 cache.
+// Both lines lie in one plane, so one pass over the vectors finds both steps and another takes
+// them. Only the gradient needs the point in between.
 Point line_searches(const Point& from, Line first, const Line& second) {
   Tape& tape = from.x.tape();
-  Point halfway = storage_for(first.through, true);
-  const Point end = tape.settings().recording ? storage_for(halfway, false) : halfway;
+  const bool recording = tape.settings().recording;
+  const Point end = storage_for(first.through);
+  const Point halfway = recording ? storage_for(first.through) : Point();
   const Search one{from, first, halfway};
   const Search two{halfway, second, end};
   tape.each_signal([&]<class T>(T, size_t s) {
-    one.forward<T>(s);
-    two.forward<T>(s);
+    using V = Vectors<T>;
+    const auto corners = [&](Tensor Point::* part) {
+      return typename V::Triangle{column<T>(from.*part, s), column<T>(first.through.*part, s),
+                                  column<T>(second.through.*part, s)};
+    };
+    const auto [d_slope, e_slope, dd, de, ed, ee] =
+        V::quadratic(corners(&Point::x), corners(&Point::gradient));
+    // The second line runs along e − a·d.
+    const double a = one.choose(s, d_slope, dd);
+    const double b =
+        two.choose(s, e_slope - a * (d_slope + a * dd - ed), ee + a * (a * dd - de - ed));
+    for (const auto part : kParts) {
+      if (!(end.*part)) continue;
+      const auto points = corners(part);
+      if (recording)
+        V::interpolate(points.x, points.y, static_cast<T>(a), column<T>(halfway.*part, s));
+      V::interpolate(points, static_cast<T>(a * (1 - b)), static_cast<T>(b),
+                     column<T>(end.*part, s));
+    }
   });
+  if (!recording) return end;
   one.record();
   two.record();
   return end;

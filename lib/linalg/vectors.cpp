@@ -196,22 +196,44 @@ void shrink_untrusted(const T* moduli, T threshold, T trusted, std::span<T> x) {
 }
 
 template <class T>
-typename Vectors<T>::Parabola parabola(const T* x, const T* gradient_x, const T* y,
-                                       const T* gradient_y, size_t count) {
-  const auto add = [=](size_t i, auto& slope, auto& curvature) HWY_ATTR {
-    const auto direction = hn::Sub(at(y, i), at(x, i));
-    slope = hn::MulAdd(direction, at(gradient_x, i), slope);
-    curvature = hn::MulAdd(direction, hn::Sub(at(gradient_y, i), at(gradient_x, i)), curvature);
-  };
-  auto slope = hn::Zero(Tag<T>());
-  auto curvature = slope;
-  auto other_slope = slope;  // a second chain hides the latency of the first
-  auto other_curvature = slope;
-  for (size_t i = 0; i < count; i += 2 * kLanes<T>) {
-    add(i, slope, curvature);
-    if (i + kLanes<T> < count) add(i + kLanes<T>, other_slope, other_curvature);
+T difference_dot(const T* x, const T* y, const T* z, size_t count) {
+  return sum_over<T>(count, [=](size_t i, auto sum) HWY_ATTR {
+    return hn::MulAdd(hn::Sub(at(y, i), at(x, i)), at(z, i), sum);
+  });
+}
+
+template <class T>
+typename Vectors<T>::Quadratic quadratic(const typename Vectors<T>::Triangle& points,
+                                         const typename Vectors<T>::Triangle& gradients) {
+  auto d_slope = hn::Zero(Tag<T>());
+  auto e_slope = d_slope;
+  auto dd = d_slope;
+  auto de = d_slope;
+  auto ed = d_slope;
+  auto ee = d_slope;
+  for (size_t i = 0; i < points.x.size(); i += kLanes<T>) {
+    const auto d = hn::Sub(at(points.y.data(), i), at(points.x.data(), i));
+    const auto e = hn::Sub(at(points.z.data(), i), at(points.x.data(), i));
+    const auto gradient = at(gradients.x.data(), i);
+    const auto along_d = hn::Sub(at(gradients.y.data(), i), gradient);
+    const auto along_e = hn::Sub(at(gradients.z.data(), i), gradient);
+    d_slope = hn::MulAdd(d, gradient, d_slope);
+    e_slope = hn::MulAdd(e, gradient, e_slope);
+    dd = hn::MulAdd(d, along_d, dd);
+    de = hn::MulAdd(d, along_e, de);
+    ed = hn::MulAdd(e, along_d, ed);
+    ee = hn::MulAdd(e, along_e, ee);
   }
-  return {sum_of(hn::Add(slope, other_slope)), sum_of(hn::Add(curvature, other_curvature))};
+  return {sum_of(d_slope), sum_of(e_slope), sum_of(dd), sum_of(de), sum_of(ed), sum_of(ee)};
+}
+
+template <class T>
+void interpolate_plane(const T* x, const T* y, const T* z, T d_step, T e_step, std::span<T> out) {
+  const Tag<T> d;
+  store_each(out, [=](size_t i) HWY_ATTR {
+    const auto first = hn::MulAdd(hn::Set(d, d_step), hn::Sub(at(y, i), at(x, i)), at(x, i));
+    return hn::MulAdd(hn::Set(d, e_step), hn::Sub(at(z, i), at(x, i)), first);
+  });
 }
 
 }  // namespace stela::HWY_NAMESPACE
@@ -302,9 +324,19 @@ void Vectors<T>::shrink_untrusted(In moduli, T threshold, T trusted, Out x) {
 }
 
 template <class T>
-auto Vectors<T>::parabola(In x, In gradient_x, In y, In gradient_y) -> Parabola {
-  return STELA_DISPATCH(parabola<T>)(x.data(), gradient_x.data(), y.data(), gradient_y.data(),
-                                     x.size());
+auto Vectors<T>::quadratic(const Triangle& points, const Triangle& gradients) -> Quadratic {
+  return STELA_DISPATCH(quadratic<T>)(points, gradients);
+}
+
+template <class T>
+void Vectors<T>::interpolate(const Triangle& points, T d_step, T e_step, Out out) {
+  STELA_DISPATCH(interpolate_plane<T>)
+  (points.x.data(), points.y.data(), points.z.data(), d_step, e_step, out);
+}
+
+template <class T>
+T Vectors<T>::difference_dot(In x, In y, In z) {
+  return STELA_DISPATCH(difference_dot<T>)(x.data(), y.data(), z.data(), x.size());
 }
 
 template struct Vectors<float>;

@@ -47,12 +47,26 @@ struct Vectors {
   /// from the level `trusted` on, and else shrinks by the threshold.
   static void shrink_untrusted(In moduli, T threshold, T trusted, Out x);
 
-  /// A quadratic along the line from x to y, given its gradients at both.
-  struct Parabola {
-    T slope;      ///< (y − x)·gradient_x
-    T curvature;  ///< (y − x)·(gradient_y − gradient_x)
+  /// Three points, or three images of them, that span a plane.
+  struct Triangle {
+    In x;
+    In y;
+    In z;
   };
-  static Parabola parabola(In x, In gradient_x, In y, In gradient_y);
+  /// A quadratic on that plane, along d = y − x and e = z − x. H is its Hessian.
+  struct Quadratic {
+    T d_slope;  ///< at x
+    T e_slope;
+    T dd;  ///< dᵀHd
+    T de;
+    T ed;
+    T ee;
+  };
+  static Quadratic quadratic(const Triangle& points, const Triangle& gradients);
+  /// out = x + d_step·(y − x) + e_step·(z − x)
+  static void interpolate(const Triangle& points, T d_step, T e_step, Out out);
+  /// (y − x)·z, which as two products would cancel where y is near x.
+  static T difference_dot(In x, In y, In z);
 };
 
 }  // namespace stela

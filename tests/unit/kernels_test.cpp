@@ -139,8 +139,15 @@ TEST_CASE_TEMPLATE("vector kernels agree with plain loops", T, float, double) {
       CHECK(Vectors<T>::dot(x, y) == near<T>(sums[0]));
       CHECK(Vectors<T>::l1_norm(x, 1) == near<T>(sums[1]));
       CHECK(Vectors<T>::l1_norm(x, 2) == near<T>(sums[2]));
-      CHECK(Vectors<T>::parabola(x, u, y, v).slope == near<T>(sums[3]));
-      CHECK(Vectors<T>::parabola(x, u, y, v).curvature == near<T>(sums[4]));
+      CHECK(Vectors<T>::difference_dot(x, y, u) == near<T>(sums[3]));
+      const auto along_d = Vectors<T>::quadratic({x, y, x}, {u, v, v});
+      const auto along_e = Vectors<T>::quadratic({x, x, y}, {u, v, v});
+      CHECK(along_d.d_slope == near<T>(sums[3]));
+      CHECK(along_e.e_slope == near<T>(sums[3]));
+      for (const T curvature : {along_d.dd, along_d.de, along_e.ed, along_e.ee})
+        CHECK(curvature == near<T>(sums[4]));
+      for (const T none : {along_d.e_slope, along_d.ed, along_d.ee, along_e.d_slope, along_e.de})
+        CHECK(none == 0);
     }
   });
 }

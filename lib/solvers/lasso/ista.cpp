@@ -84,7 +84,7 @@ class Ista final : public Steps {
       V::multiply(ahead_.column(col), problem_.norms, ahead_.column(col));
       V::multiply(ahead_.column(col), problem_.norms, ahead_.column(col));
     }
-    if (V::parabola(flat(signal.x), ahead, flat(out), ahead).slope > 0) t = 1;
+    if (V::difference_dot(flat(signal.x), flat(out), ahead) > 0) t = 1;
   }
 
   const Problem& problem_;

@@ -92,12 +92,10 @@ class Part {
   double weigh_move() {
     for (size_t col = 0; col < x_.cols(); ++col)
       V::multiply(move_.column(col), inverse_steps_, move_.column(col));
-    return V::parabola(flat(ahead_), flat(move_), flat(next_), flat(move_)).slope;
+    return V::difference_dot(flat(ahead_), flat(next_), flat(move_));
   }
 
-  bool is_uphill() const {
-    return V::parabola(flat(x_), flat(move_), flat(next_), flat(move_)).slope < 0;
-  }
+  bool is_uphill() const { return V::difference_dot(flat(x_), flat(next_), flat(move_)) < 0; }
 
   /// The descent is affine in x, so it follows with no product.
   void extrapolate(double momentum) {
