@@ -8,6 +8,7 @@
 #include "base/threads.hpp"
 #include "networks/inference.hpp"
 #include "solvers/imaging/imaging.hpp"
+#include "solvers/imaging/pictures.hpp"
 #include "solvers/segments.hpp"
 
 namespace stela {
@@ -144,6 +145,7 @@ PenaltyTerms penalty_terms(const Operator& a, const Shape& signal, const SolveOp
 
 PosedProblem::PosedProblem(const Operator& a, const Shape& signal, const SolveOptions& options)
     : given_(a),
+      signal_(signal),
       on_reals_(options.real && a.group() == 2),
       centring_(centring_of(options)),
       posed_(on_reals_ ? on_real_signals(a) : a),
@@ -184,6 +186,9 @@ std::unique_ptr<Method> PosedProblem::bind(SolveOptions options, Precision measu
       options.model ? make_network_method(*options.model, posed_,
                                           options.precision.value_or(measurements), options.joint)
                     : make_solver(method_name(options), posed_, options);
+  if (method_name(options) == "auto" && !basis_ && !centring_ &&
+      may_be_pictures(posed_, signal_, options))
+    method = with_pictures(posed_, signal_, std::move(method));
   return std::make_unique<PosedMethod>(*this, std::move(method));
 }
 

@@ -40,6 +40,7 @@ class PosedProblem {
   class PosedMethod;
 
   Operator given_;
+  Shape signal_;
   bool on_reals_;
   std::optional<Centring> centring_;
   Operator posed_;

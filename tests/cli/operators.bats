@@ -83,3 +83,23 @@ assert np.linalg.norm(found - x) < 1e-3 * np.linalg.norm(x), np.linalg.norm(foun
   lasso=$(stela solve data.npz --lambda oracle | score nmse_db)
   below "$(stela solve data.npz | score nmse_db)" "$(py "print($lasso - 3)")"
 }
+
+@test "without --basis a picture is still recovered as one, and a field of stars as sparse" {
+  with_scipy "
+import csv
+v, u = np.mgrid[-1:1:48j, -1:1:50j]
+picture = 100 + 40 * u + 90 * (np.hypot(u, v - 0.2) < 0.5) - 70 * (abs(u + v) < 0.2)
+stars = 200 * (rng.random(u.shape) < 0.02) * (1 + rng.random(u.shape))
+mask, kernel = rng.random(u.shape) < 0.5, np.full((3, 3), 1 / 9)
+mask[:3, :3] = mask[-3:, -3:] = mask[:3, -3:] = mask[-3:, :3] = True
+for options, measure in (('fourier --mask m.npy', lambda x: mask * np.fft.fft2(x, norm='ortho')),
+                         ('convolution --kernel k.npy --shape 48x50',
+                          lambda x: scipy.signal.convolve(x, kernel, 'same'))):
+    stela('gen-dict --kind ' + options, 'A.npz', m=mask, k=kernel)
+    x = np.stack([picture, stars, picture - picture.mean()], axis=-1)
+    b = np.stack([measure(x[..., i]) for i in range(3)], axis=-1)
+    found = stela('solve --dict A.npz b.npy --report r.csv', b=b + 0.1 * rng.standard_normal(b.shape))
+    assert [row['method'] == 'imaging' for row in csv.DictReader(open('r.csv'))] == [True, False, True]
+    errors = np.linalg.norm(found - x, axis=(0, 1)) / np.linalg.norm(x, axis=(0, 1))
+    assert (errors < [0.1, 0.1, 0.3]).all(), (options, errors)"
+}
