@@ -147,6 +147,35 @@ TEST_CASE("auto solves a small square system exactly, unless b shows noise") {
   }
 }
 
+TEST_CASE("least squares on a few noisy rows does not call an irrelevant column certain") {
+  const Array a = matrix_of(6, {1, 2, 3, 4, 5, 6, 1, -1, -1, 1, 1, -1});
+  const Array b = matrix_of(6, {2.1, 3.9, 6.1, 7.9, 10, 12});
+  const Array chances(Layout{2, 1});
+  SolverOptions options;
+  options.probability = true;
+  CHECK(chosen(solve_batch("auto", a, {b, {}, {}, {}, chances}, options), "least-squares") == 1);
+  CHECK(chances.reals<double>()(0, 0) > 0.99);
+  CHECK(chances.reals<double>()(1, 0) < 0.5);
+}
+
+TEST_CASE("auto finds noiseless spikes under a blur that is singular in float64") {
+  const Array a(Layout{60, 60});
+  for (size_t row = 0; row < a.rows(); ++row) {
+    for (size_t col = 0; col < a.cols(); ++col) {
+      const double distance = static_cast<double>(row) - static_cast<double>(col);
+      a.reals<double>()(row, col) = std::exp(-distance * distance / 32);
+    }
+  }
+  const Examples data = examples(a, {.nonzeros = 4}, 24);
+  CHECK(nmse_db(solve_with("auto", a, data.b).x, data.x) < -15);
+}
+
+TEST_CASE("in heavy noise the sampler does not take a crowded signal for noise") {
+  const Array a = make_dictionary({.rows = 100, .cols = 200, .kind = "cosine"});
+  const Examples data = examples(a, {.nonzeros = 12, .snr = 5, .amplitude = Amplitude::sign}, 30);
+  CHECK(nmse_db(solve_with("mcmc", a, data.b).x, data.x) < -4);
+}
+
 TEST_CASE("auto fits a tiny wide system exactly") {
   const Array a = random_array({3, 5}, 1);
   const Array b = random_array({3, 4}, 2);

@@ -81,7 +81,7 @@ class LeastSquares final : public Method {
     independent_ = !s_.empty() && s_.size() + zero_columns == model_.inverse_scales.size();
     has_few_rows_ = independent_ ? a.rows() <= kFewRowsIfTall
                                  : a.rows() <= kFewRows && options.joint == 1 && !s_.empty();
-    if (has_few_rows_ && !independent_) sampler_ = make_mcmc(a, options);
+    if (has_few_rows_) sampler_ = make_mcmc(a, options);
     if (!independent_) return;
     Matrix<double> identity(s_.size(), s_.size());
     for (size_t i = 0; i < s_.size(); ++i) identity(i, i) = 1;
@@ -95,10 +95,17 @@ class LeastSquares final : public Method {
       std::ranges::fill(outcomes, kDeclined);
       return;
     }
-    // Of many exact solutions, it takes the nearest to the posterior mean.
-    if (sampler_) sampler_->solve({batch.b, {}, {}, {}}, x_hat, outcomes);
+    // Of many exact solutions, it takes the nearest to the posterior mean. And where a row is to
+    // spare, b may have noise, so only the sampler can say what is nonzero.
+    const bool doubts = has_few_rows_ && s_.size() < model_.a.rows() * model_.a.group();
+    if (!independent_ || (doubts && batch.probability))
+      sampler_->solve({batch.b, {}, {}, {}, batch.probability}, x_hat, outcomes);
     for_each_tile(
-        {batch.b, {}, sampler_ ? x_hat : Array(), batch.observer, batch.probability},
+        {batch.b,
+         {},
+         independent_ ? Array() : x_hat,
+         batch.observer,
+         doubts ? Array() : batch.probability},
         {1, model_.coefficient.width}, [] { return Signal(); },
         [&](Signal& signal, const Tile& tile) { solve(signal, tile, x_hat, outcomes); });
   }

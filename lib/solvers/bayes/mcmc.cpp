@@ -16,6 +16,9 @@ namespace {
 /// agree, to within this share of the posterior variance.
 constexpr size_t kAgreeing = 3;
 constexpr double kAgreement = 0.5;
+constexpr double kRounding = 1e-14;  // of ‖x‖², in that variance
+/// For each nonzero. Scores that vary more are those of a walk that is still climbing.
+constexpr double kMostScoreVariance = 100;
 constexpr size_t kMostWalks = 12;
 constexpr double kSweeps = 40;
 
@@ -23,7 +26,8 @@ constexpr double kSweeps = 40;
 /// keeps neighbours from cancelling, and only a large one can find those that truly do.
 constexpr std::array kFirstSizes{1.0 / 3, 1.0 / 2, 1.0 / 4};
 constexpr std::array kFirstVariances{1e2, 1.0, 1e12, 1e4};
-/// If the first walks disagree on a b that is far cleaner, the others start with this much noise.
+/// If the first walks disagree on a b that is far cleaner, or on an x that cancels itself, the
+/// others start with this share of b as noise.
 constexpr double kHaze = 1e-3;
 
 /// A walk costs about 100·N·k² operations on a support of k. This limit on N·k², for one walk and
@@ -89,8 +93,7 @@ class Sampler {
       if (!fits) return {.method = "mcmc", .iterations = outcome.iterations, .cause = kTooLarge};
       if (!options_.iterations && agreeing >= kAgreeing) return outcome;
     }
-    if (walks_.size() > 1 && agreeing == 1 &&
-        energy_of(pool_.x) > kCancelling * regression_.energy())
+    if (walks_.size() > 1 && agreeing == 1 && cancels(pool_))
       return {.method = "mcmc", .iterations = outcome.iterations, .cause = kUnconfirmed};
     outcome.status = Status::completed;
     return outcome;
@@ -99,17 +102,23 @@ class Sampler {
   Walk::Start start(size_t walk) const {
     const auto rows = static_cast<double>(model_.a.rows());
     const double size = std::ceil(kFirstSizes[walk % kFirstSizes.size()] * rows);
-    const bool is_clean = walk >= kAgreeing && pool_.noise * regression_.measurements() <
-                                                   kHaze * kHaze * regression_.energy();
+    const bool is_clean =
+        pool_.noise * regression_.measurements() < kHaze * kHaze * regression_.energy();
     return {std::min(regression_.most(), static_cast<size_t>(size)),
-            kFirstVariances[walk % kFirstVariances.size()] * rows, is_clean ? kHaze : 0};
+            kFirstVariances[walk % kFirstVariances.size()] * rows,
+            walk >= kAgreeing && (is_clean || cancels(pool_)) ? kHaze : 0};
+  }
+
+  bool cancels(const Averages& means) const {
+    return energy_of(means.x) > kCancelling * regression_.energy();
   }
 
   /// Averages the walks, and returns how many agree with the best. One that is stuck scores lower
   /// than that by more than its own steps differ, and counts for that much less.
   size_t pool() {
     const Averages& best = *std::ranges::max_element(walks_, {}, &Averages::evidence);
-    const double slack = std::sqrt(std::max(best.squared_score - best.score * best.score, 1.0));
+    const double slack = std::sqrt(std::clamp(best.squared_score - best.score * best.score, 1.0,
+                                              kMostScoreVariance * (best.size + 1)));
     const auto weight = [&](const Averages& walk) {
       return std::exp(std::min(walk.evidence + slack - best.evidence, 0.0));
     };
@@ -117,7 +126,9 @@ class Sampler {
     for (const Averages& walk : walks_) total += weight(walk);
     pool_.reset(best.x.rows(), best.x.cols());
     const double size = energy_of(best.x);
-    const double variance = std::max(best.energy - size, 1e-14 * size);  // or its rounding error
+    const double variance = best.energy - size;
+    const double near =
+        kAgreement * (cancels(best) ? std::min(variance, size / kCancelling) : variance);
     size_t agreeing = 0;
     for (const Averages& walk : walks_) {
       pool_.add(weight(walk) / total, walk);
@@ -125,7 +136,7 @@ class Sampler {
       for (size_t col = 0; col < best.x.cols(); ++col) {
         apart += squared_error<double, double>(walk.x.column(col), best.x.column(col)).error;
       }
-      agreeing += weight(walk) > 0.5 && apart <= kAgreement * variance ? 1 : 0;
+      agreeing += (weight(walk) > 0.5 && apart <= near) || apart <= kRounding * size ? 1 : 0;
     }
     return agreeing;
   }

@@ -129,12 +129,16 @@ void Walk::shrink() {
 }
 
 /// Without noise, many wrong columns can fit b to the last digit, and none of them can then leave.
-/// So the haze lifts slowly, until the misfit that is left is the fit's own.
+/// So the haze lifts slowly, until the misfit that is left is the fit's own. The variances are
+/// relative to the noise, and rise as it falls.
 bool Walk::clear(double haze) {
   while (haze > 0) {
+    least_rest_ = INFINITY;
     if (!advance(kSweepsPerDecade, nullptr)) return false;
-    haze = regression_.haze() > fit().rest / 10 ? haze / 10 : 0;
+    haze = regression_.haze() > least_rest_ / 10 ? haze / 10 : 0;
     regression_.set_haze(haze);
+    scale_ = std::min(10 * scale_, kMostVariance);
+    for (double& ridge : ridges_) ridge = std::max(ridge / 10, 1 / kMostVariance);
     refit();
   }
   return true;
@@ -153,6 +157,7 @@ bool Walk::advance(double sweeps, Averages* sums) {
 void Walk::step(Averages* sums) {
   const double time = 1 / (rates().total() + kRedrawRate);
   if (sums != nullptr) count(time, *sums);
+  least_rest_ = std::min(least_rest_, fit().rest);
   if (random_.uniform() < kRedrawRate * time) return redraw_variances();
   flip(rates().pick(random_.uniform()));
 }

@@ -72,6 +72,7 @@ class Walk {
   size_t least_ = 0;  // size of the support
   size_t limit_ = 0;  // a size that is too large
   double time_ = 0;
+  double least_rest_ = 0;  // of the latest steps
 
   double scale_ = 0;
   double least_scale_ = 0;
