@@ -45,7 +45,13 @@ sweep.in_rule = $(subst ␣,\ ,$(subst ;,\;,$(subst :,\:,$1)))
 sweep.target = $(subst %,\%,$(call sweep.in_rule,$1))
 sweep.no_glob = $(subst [,\[,$(subst ?,\?,$(subst *,\*,$1)))
 sweep.exists = $(wildcard $(subst ␣,\ ,$(call sweep.no_glob,$1)))
-sweep.prerequisites = $(subst |,\|,$(call sweep.in_rule,$(foreach path,$1, \
+# Make takes a name that ends in a parenthesis for a member of an archive, so a link stands for it.
+sweep.close := )
+sweep.link = $(shell mkdir -p $(call sweep.argument,$(sweep.dir)) && \
+  ln -sfr $(call sweep.argument,$1) $(call sweep.argument,$2))$2
+sweep.no_member = $(foreach path,$1,$(if $(filter %$(sweep.close),$(path)),$(call \
+  sweep.link,$(path),$(sweep.dir)/.$(subst /,_,$(path)).link),$(path)))
+sweep.prerequisites = $(subst |,\|,$(call sweep.in_rule,$(foreach path,$(sweep.no_member), \
   $(if $(findstring [,$(path)),$(if $(call sweep.exists,$(path)),$(call sweep.no_glob,$(path)),$(path)),$(path)))))
 # The file of FILE or FILE:ARRAY.
 sweep.file_of = $(if $(call sweep.exists,$1),$1,$(patsubst %:$(lastword $(subst :, ,$1)),%,$1))
@@ -224,5 +230,5 @@ clean-sweep:
 	for script in "$$dir"/A.npz.sh "$$dir"/A_*.npz.sh; do [ ! -e "$$script" ] || rm -f "$$script" "$${script%.sh}"; done; \
 	rm -rf $(foreach path,$(sweep.results) $(sweep.plots),$(call sweep.argument,$(path))) \
 	  "$$dir"/*/snr*_p*_seed*.csv* $(call sweep.argument,$(call sweep.path,$(MODEL_DIR)))/*_snr*_p*.npz* \
-	  "$$dir"/table.sh "$$dir"/plot-*.sh "$$dir"/.queue "$$dir"/.core*; \
+	  "$$dir"/table.sh "$$dir"/plot-*.sh "$$dir"/.queue "$$dir"/.core* "$$dir"/.*.link; \
 	[ ! -d "$$dir" ] || find "$$dir" -type d -empty -delete

@@ -150,6 +150,18 @@ assert picked == [[sys.argv[1], lam, sys.argv[2]] for lam in ("0.1", "0.2,0.1", 
   done
 }
 
+@test "a name that ends in a parenthesis is a file, and no member of an archive" {
+  makefile 'METHODS = omp' 'DICT = A (2)'
+  stela gen-dict --rows 10 --cols 20 --to npy >'A (2)'
+  make
+  [[ $(column dict_rows <results.csv | xargs) == "10 10" ]]
+  make --question
+  touch 'A (2)'
+  run -1 make --question
+  make clean-sweep
+  [[ $(ls -A) == $'A (2)\nMakefile' ]]
+}
+
 @test "a sweep takes an operator, and remakes it when its mask changes" {
   py 'np.save("mask.npy", np.random.default_rng(0).random(64) < 0.5)'
   makefile 'METHODS = auto lasso' 'SNRS = 30' 'DICT_FLAGS = --kind dct --mask mask.npy'
