@@ -72,6 +72,7 @@ lint: packages
 	@tests/lint $(BUILD)/lint
 
 bench breadth: all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target bench-library
 	@$(PYTHON) tests/bench/$@.py $(ONLY:%='%')
 
 kernels: configure

@@ -1,4 +1,4 @@
-"""Looks for cliffs: other sizes, counts and types. No job may lose to its peer."""
+"""Looks for cliffs: other sizes, counts, types and interfaces. No job may lose to its peer."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,10 @@ PROBLEMS = {
     "100": Problem(100),
     "1e5": Problem(10**5, 16384, 64, 256, sparsity=0.05),
     "1e6": Problem(10**6, 16384, 64, 256, sparsity=0.05),
+    "pipes": replace(USUAL, through="pipes"),
+    "library": replace(USUAL, through="library"),
+    "library-1": Problem(1, through="library"),
+    "library-100": Problem(100, through="library"),
     "f64": replace(USUAL, precision="f64"),
     "complex": Problem(4096, 1024, dictionary="--complex"),
 }

@@ -25,6 +25,7 @@ class Problem:
     dictionary: str = ""  # more options for gen-dict
     precision: str = "f32"
     sparsity: float = 0.1
+    through: str = "files"  # or "pipes", or "library"
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -74,10 +75,19 @@ class Peer:
         return [self, split] if CORES > 1 else [self]
 
 
+def time_solve(through: str, options: str) -> Run:
+    if through == "library":
+        warm = run(f"bench-library A.npy b.npy ours.npy {options}")
+        return Run(float(warm.output), warm.megabytes, "")
+    if through == "pipes":
+        return best(f"cat b.npy | stela solve --dict A.npy {options} -q --to npy | cat >ours.npy")
+    return best(f"stela solve b.npy --dict A.npy {options} --quiet -o ours.npy", "ours.npy")
+
+
 def race(problem: Problem, options: str, peers: list[Peer]) -> Iterator[Row]:
     """`stela solve OPTIONS` beside each peer, on a problem that has been written."""
     count, peer_count = problem.counts
-    ours = best(f"stela solve b.npy --dict A.npy {options} --quiet -o ours.npy", "ours.npy")
+    ours = time_solve(problem.through, options)
     run(f"stela solve part.npy --dict A.npy {options} --quiet -o ours.npy")
     size = f"{count} signal{'s' * (count > 1)}" + f", peer on {peer_count}" * (peer_count < count)
     for peer in peers:
