@@ -15,6 +15,7 @@
 
 extern "C" void* blas_memory_alloc(int position);
 extern "C" void blas_memory_free(void* workspace);
+extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // only builds with threads have it
 
 namespace stela {
 namespace {
@@ -32,6 +33,9 @@ thread_local std::size_t depth = 0;
 /// mapped here, where we can look before each.
 void reserve_workspaces(std::size_t count) {
   if (count <= workspaces || std::isinf(address_space_allowed())) return;
+  // Newer releases set a workspace aside for their own pool, even if that has no threads.
+  if (workspaces == 0 && blas_thread_shutdown_ != nullptr && openblas_get_num_threads() == 1)
+    blas_thread_shutdown_();
   std::vector<std::unique_ptr<void, decltype(&blas_memory_free)>> held;
   while (held.size() < count) {
     if (const double room = address_space_allowed(); room < kWorkspaceBytes) {
@@ -52,7 +56,7 @@ BlasScope::BlasScope() {
     reserve_workspaces(std::max(threads(), holders + 1));
     if (holders++ == 0) {
       host_threads = openblas_get_num_threads();
-      openblas_set_num_threads(1);
+      if (host_threads != 1) openblas_set_num_threads(1);  // which would start its pool again
     }
   }
   ++depth;
@@ -61,7 +65,7 @@ BlasScope::BlasScope() {
 BlasScope::~BlasScope() {
   if (--depth > 0) return;
   const std::lock_guard lock(mutex);
-  if (--holders == 0) openblas_set_num_threads(host_threads);
+  if (--holders == 0 && host_threads != 1) openblas_set_num_threads(host_threads);
 }
 
 }  // namespace stela

@@ -23,7 +23,10 @@ limited() (
 
 @test "where OpenBLAS's workspace does not fit, solve refuses" {
   stela gen-dict | stela gen-data --count 64 --snr 20 -o data.npz
-  fails 1 "raise ulimit" limited -d 100000 stela solve data.npz --method vamp -o x.npy
+  # A newer OpenBLAS refuses by itself as it loads, before any code of ours runs.
+  cause="raise ulimit"
+  limited -d 100000 stela solve --version || cause="OpenBLAS error: Memory allocation"
+  fails 1 "$cause" limited -d 100000 stela solve data.npz --method vamp -o x.npy
   [[ ! -e x.npy ]]
 }
 
