@@ -69,6 +69,11 @@ Tensor shrink(const Tensor& z, const Scalars& threshold);
 /// Eq. (13) and (14) under the tape's Smoothing.
 Tensor select(const Tensor& z, const Scalars& threshold, const Scalars& trusted);
 
+/// u/(1 + u/4) for u = |z|²/σ²: the energy of each coefficient, which saturates beyond 2σ.
+Tensor activity(const Tensor& z, const Scalars& sigma);
+/// c + √(c² + 1): near exp(c) for a small c, and inverted by −c as that is.
+Tensor swell(const Tensor& c);
+
 struct Gated {
   Tensor x;
   Scalars divergence;  ///< Σ ∂xᵢ/∂zᵢ at a gain of 1, counting a complex coefficient once

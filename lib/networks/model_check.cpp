@@ -28,11 +28,11 @@ void check_numbers(const Model& model, const Parameter& parameter) {
   const Array array = present(model, std::string(parameter.name));
   const size_t count = list_length(parameter, model.layers, model.cols);
   if (array.layout() != Layout{count, 1}) {
-    const char* each =
-        parameter.extent == Extent::per_layer ? ", one for each layer" : ", one for each column";
+    const char* each = parameter.extent == Extent::per_layer         ? ", one for each layer"
+                       : parameter.extent == Extent::per_coefficient ? ", one for each column"
+                                                                     : "";
     throw Error(std::format("the model's parameter {} has {} values but needs {}{}", parameter.name,
-                            array.rows() * array.cols(), count,
-                            parameter.extent == Extent::single ? "" : each));
+                            array.rows() * array.cols(), count, each));
   }
   if (!parameter.any_sign && std::ranges::min(numbers(array)) < 0)
     throw Error(std::format("the model's parameter {} must not be negative", parameter.name));
@@ -90,7 +90,7 @@ std::vector<Record> describe_layers(const Model& model) {
       if (parameter->is_matrix()) {
         matrices[name] = array.as(Precision::f64, false);
         row.set(name + "_norm", largest_singular_value(matrices[name]));
-      } else if (parameter->extent != Extent::per_coefficient) {
+      } else if (parameter->extent == Extent::per_layer || parameter->extent == Extent::single) {
         row.set(name, numbers(array)[parameter->extent == Extent::per_layer ? layer : 0]);
       }
     }

@@ -17,6 +17,8 @@ class Pass;
 
 using Arrays = std::map<std::string, Array>;
 
+inline constexpr size_t kModes = 8;
+
 /// What starting values may depend on. Sizes refer to the dictionary with unit columns.
 struct Start {
   Operator a;
@@ -27,6 +29,8 @@ struct Start {
   /// That of each coefficient, zeros included, over the median of those, if the pairs are the
   /// user's own.
   std::vector<double> spreads = {};
+  /// If those pairs show any, kModes patterns of N in which the sizes rise and fall together.
+  std::vector<double> modes = {};
   bool published = false;            ///< the recipe starts where the network's authors did
   bool whiten = false;               ///< --whiten
   std::vector<double> support = {};  ///< --support
@@ -36,6 +40,7 @@ enum class Extent {
   per_layer,        ///< a number for each layer
   single,           ///< one number
   per_coefficient,  ///< N numbers for all layers
+  modes,            ///< kModes lists of N numbers, one after the other
   input_matrix,     ///< N×M
   state_matrix,     ///< N×N
 };

@@ -39,6 +39,7 @@ std::span<double> numbers(const Arrays& arrays, const Parameter& parameter) {
 
 size_t list_length(const Parameter& parameter, size_t layers, size_t coefficients) {
   if (parameter.extent == Extent::per_coefficient) return coefficients;
+  if (parameter.extent == Extent::modes) return kModes * coefficients;
   return parameter.extent == Extent::per_layer ? layers : 1;
 }
 

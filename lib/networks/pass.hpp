@@ -48,6 +48,7 @@ class Pass {
   /// Ax − b.
   Tensor residual(const Tensor& x) const;
   Backprojection backprojection(const Weighting& weighting);
+  bool has(std::string_view name) const { return bound_.slot_index(name, 0).has_value(); }
   Scalars number(std::string_view name, size_t layer = 0) const;
   /// Each coefficient's own number, to this power; absent if the model has none.
   Tensor per_coefficient(std::string_view name, double power) const;

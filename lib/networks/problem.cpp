@@ -46,6 +46,12 @@ Problem::Problem(const Operator& a, const Network& network, const Arrays& settin
   }
   for (const double scale : scales)
     to_user_.insert(to_user_.end(), group, scale > 0 ? 1 / scale : 0);
+  for (const Parameter* parameter : parameters_in(settings, network)) {
+    if (parameter->extent != Extent::modes) continue;
+    const Array modes =
+        Array::borrow({a.cols(), kModes}, numbers(settings, *parameter).data()).clone();
+    modes_.emplace(LinearMap(modes.transposed(), group), LinearMap(modes, group));
+  }
   if (network.is_matrix_free(a, whiten)) {
     forward_ = LinearMap(unit_, Transpose::no);
     return;

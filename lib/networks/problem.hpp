@@ -47,6 +47,9 @@ class Problem {
   /// For each real of x, the factor from the networks' units to the user's.
   std::span<const double> to_user() const { return to_user_; }
 
+  /// For a setting of Extent::modes, the maps to their amounts and back; else null.
+  const std::pair<LinearMap, LinearMap>* modes() const { return modes_ ? &*modes_ : nullptr; }
+
   /// These two are computed on first use, from any thread.
   const Projection& projection(const Weighting& weighting) const;
   /// The largest modulus off the diagonal of a Hermitian B·A.
@@ -58,6 +61,7 @@ class Problem {
   Precision precision_;
   Array entries_;
   std::optional<LinearMap> whitener_;
+  std::optional<std::pair<LinearMap, LinearMap>> modes_;
   std::vector<double> to_user_;
   LinearMap forward_;
   mutable std::mutex mutex_;

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "metrics/nmse.hpp"
+#include "training/modes.hpp"
 
 namespace stela {
 namespace {
@@ -112,6 +113,7 @@ void TrainingData::measure(const Examples& examples) {
   for (const SquaredError& column : noise) start_.noise += column.error;
   start_.noise = std::sqrt(start_.noise / (count * static_cast<double>(a_.rows())));
   if (model_) return;
+  start_.modes = modes_of_sizes(x, a_.scales());
   // Each coefficient is credited with one more typical nonzero, so that none is ruled out.
   for (const double energy : energies) start_.spreads.push_back(std::sqrt(energy + typical));
   std::ranges::sort(energies);

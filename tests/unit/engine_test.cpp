@@ -113,6 +113,8 @@ const std::map<std::string, Expression> kOperators{
     {"l1 norm", [](auto& in) { return l1_norm(in.x) * in.y; }},
     {"rms", [](auto& in) { return rms(in.x) * in.y; }},
     {"times", [](auto& in) { return times(shrink(in.x, in.s), in.y); }},
+    {"activity", [](auto& in) { return activity(in.x, in.s); }},
+    {"swell", [](auto& in) { return swell(in.x); }},
     {"gate",
      [](auto& in) {
        const Gated gated = gate(in.x, in.s, in.t * 3.0, in.s + in.t);

@@ -3,8 +3,11 @@
 #include <numeric>
 #include <utility>
 
+#include "metrics/nmse.hpp"
 #include "network_support.hpp"
 #include "networks/weights.hpp"
+#include "synth/dictionaries.hpp"
+#include "training/train.hpp"
 
 namespace stela::test {
 namespace {
@@ -163,6 +166,35 @@ TEST_CASE("the learned AMP, with a threshold and a spread for each coefficient")
     }
     return z;
   });
+}
+
+TEST_CASE("the learned AMP finds which coefficients come together, and gains by it") {
+  const Array a = make_dictionary({.rows = 24, .cols = 64});
+  const auto pairs = [&](size_t count, std::uint64_t seed) {
+    const Array x = Array::zeros({64, count});
+    Random random(seed, Stream::data);
+    for (size_t col = 0; col < count; ++col) {
+      const size_t block = 8 * random.below(8);
+      for (size_t row = block; row < block + 8; ++row)
+        x.reals<double>()(row, col) = random.normal();
+    }
+    return Examples{x, product(a, x)};
+  };
+  const TrainingData data(Operator(a), pairs(1000, 1), 0, 1, {});
+  Model model = train(data, {.method = "lamp", .layers = 4, .steps = 300}).model;
+  REQUIRE(model.parameters.contains("modes"));
+  const Examples test = pairs(200, 2);
+  const auto score = [&] {
+    const Array x(test.x.layout());
+    std::vector<Outcome> outcomes(x.cols());
+    make_network_method(model, Operator(a), Precision::f64, 1)
+        ->solve({test.b, {}, {}, {}}, x, outcomes);
+    return nmse_db(x, test.x);
+  };
+  const double with_modes = score();
+  model.parameters.erase("modes");
+  CHECK(with_modes < score() - 3);
+  CHECK(small_pairs().start().modes.empty());
 }
 
 TEST_CASE("a LISTA starts coupled, and its layers report how far it has moved from that") {
