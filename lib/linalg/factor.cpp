@@ -134,12 +134,13 @@ Array adjoint_of(const Array& a) {
 }
 
 Array scale_columns(const Array& a, std::span<const double> factors) {
-  Array result(a.layout());
-  for (size_t col = 0; col < a.cols(); ++col) {
-    const auto from = a.reals<double>().column(col);
-    std::transform(from.begin(), from.end(), result.reals<double>().column(col).begin(),
-                   [factor = factors[col]](double entry) { return entry * factor; });
-  }
+  Array result(Layout{a.rows(), a.cols(), a.complex()});
+  a.visit([&](auto reals) {
+    for (size_t col = 0; col < a.cols(); ++col) {
+      std::ranges::transform(reals.column(col), result.reals<double>().column(col).begin(),
+                             [factor = factors[col]](double entry) { return entry * factor; });
+    }
+  });
   return result;
 }
 

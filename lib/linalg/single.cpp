@@ -50,6 +50,19 @@ Array single_product(const Array& a, const Array& b, bool symmetric) {
   return multiply(a, false, b, false, symmetric);
 }
 
+double single_coherence(const Array& a) {
+  const BlasScope blas;
+  std::vector<float> largest(divide_up(a.cols(), kBlock));
+  parallel_blocks(a.cols(), kBlock, [&](size_t first, size_t count) {
+    const Array strip =
+        multiply(a.columns(first, a.cols() - first), true, a.columns(first, count), false, false);
+    arma::fmat products(strip.reals<float>().data, strip.rows(), count, false, true);
+    products.diag().zeros();
+    largest[first / kBlock] = std::max(products.max(), -products.min());
+  });
+  return std::ranges::max(largest);
+}
+
 Array single_inverse(const Array& a, double epsilon) {
   if (a.rows() > a.cols()) return {};
   const BlasScope blas;

@@ -56,19 +56,19 @@ View<const double> Dictionary::matrix() const {
 std::span<const double> Dictionary::norms() const {
   return state_->norms.get([&] {
     const BlasScope blas;
-    const View<double> a = entries().reals<double>();
-    std::vector<double> norms(a.cols);
-    parallel_blocks(a.cols, divide_up(1 << 18, a.rows), [&](size_t first, size_t count) {
-      for (size_t col = first; col < first + count; ++col) {
-        norms[col] = cblas_dnrm2(static_cast<int>(a.rows), &a(0, col), 1);
-      }
+    std::vector<double> norms(cols());
+    parallel_blocks(cols(), divide_up(1 << 16, rows()), [&](size_t first, size_t count) {
+      const Array block = array().columns(first, count).as(Precision::f64, array().complex());
+      const View<double> a = block.reals<double>();
+      for (size_t col = 0; col < count; ++col)
+        norms[first + col] = cblas_dnrm2(static_cast<int>(a.rows), &a(0, col), 1);
     });
     return norms;
   });
 }
 
 Dictionary Dictionary::scaled(std::span<const double> factors) const {
-  Dictionary result(scale_columns(entries(), factors), group() == 2);
+  Dictionary result(scale_columns(array(), factors), group() == 2);
   result.state_->cutoff = state_->cutoff;
   return result;
 }

@@ -9,9 +9,10 @@ namespace stela {
 namespace {
 
 /// Whether B·A is worth forming. With nonzeros in proportion to M, its sparse product overtakes
-/// the dense product with B only while N is a small multiple of M.
+/// the dense product with B only while N is a small multiple of M, and while a panel of its rows
+/// fits the L2 cache with room to spare.
 bool worth_composing(const Operator& a) {
-  constexpr size_t most_reals = 6000;
+  constexpr size_t most_reals = 2500;
   return a.cols() <= 10 * a.rows() && a.cols() * a.group() <= most_reals;
 }
 
@@ -83,7 +84,10 @@ double Problem::coherence(const Weighting& weighting) const {
   return made.coherence.get([&] {
     if (made.composed)
       return made.composed_matrix.visit([](auto square) { return largest_off_diagonal(square); });
-    if (&weighting == &kAdjoint) return unit_.coherence();
+    if (&weighting == &kAdjoint) {
+      const bool single = entries_ && entries_.precision() == Precision::f32;
+      return single ? single_coherence(entries_) : unit_.coherence();
+    }
     return largest_off_diagonal(adjoint_of(made.matrix), unit_.dense().entries());
   });
 }

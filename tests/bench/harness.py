@@ -90,12 +90,13 @@ def run(command: str) -> Run:
 
 
 def best(command: str, output: str = "") -> Run:
-    """The fastest of up to RUNS runs, begun within three seconds. Peers get the same.
+    """The fastest of up to RUNS runs, begun within three seconds of the end of the first, which
+    warms the machine as a peer's untimed run does.
 
     `output` is removed before each, as replacing a file waits for the disk, which no peer does.
     """
     runs: list[Run] = []
-    while len(runs) < RUNS and sum(each.seconds for each in runs) < 3:
+    while len(runs) < RUNS and sum(each.seconds for each in runs[1:]) < 3:
         if output:
             Path(output).unlink(missing_ok=True)
         runs.append(run(command))
