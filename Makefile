@@ -5,7 +5,7 @@
 #   make test         unit tests on each instruction set, and command-line tests; ONLY=word picks some by name
 #   make lint         clang-format, clang-tidy and shellcheck
 #   make bench        speed beside the peers; ONLY='job ...', PYTHON=..., see stela-performance(7)
-#   make breadth      the same on other sizes, types and instruction sets
+#   make breadth      the same on other sizes, types and interfaces
 #   make kernels      the matrix products against the core's measured peak
 #   make accuracy     the accuracy targets; ONLY='row ...', DICT=..., SIGNALS=...
 #   make figures      the pictures of stela-results(7); ONLY='figure ...'
