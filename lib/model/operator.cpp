@@ -110,7 +110,12 @@ const Operator& Operator::normalized() const {
     if (!is_large()) return Operator(dense().normalized());
     std::vector<double> factors(std::from_range, scales());
     for (double& factor : factors) factor = factor > DBL_MIN ? 1 / factor : 0;
-    return kind().has_column_units() ? *kind().scaled(factors) : scaled(factors[0]);
+    if (kind().has_column_units()) return *kind().scaled(factors);
+    // The result may hold what it scales, and this state holds the result. So it scales a twin.
+    const Operator twin(state_->kind);
+    if (!has_orthogonal_rows())
+      twin.state_->norms.get([&] { return std::vector(std::from_range, norms()); });
+    return twin.scaled(factors[0]);
   });
 }
 

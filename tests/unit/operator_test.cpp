@@ -200,5 +200,16 @@ TEST_CASE("a description that makes no operator is refused with the cause") {
   refused(convolution({8}, {2, 2}, false), "number of axes");
 }
 
+TEST_CASE("an operator is freed with its last handle, whatever was derived from it") {
+  struct Mirror final : OperatorKind {
+    using OperatorKind::OperatorKind;
+    void multiply(const AnyProduct& /*product*/) const override {}
+    std::optional<double> row_norm() const override { return 2; }
+  };
+  auto kind = std::make_shared<const Mirror>(OperatorKind::Size{5000, 5000});
+  CHECK(Operator(kind).normalized().spectral_norm() == doctest::Approx(1));
+  CHECK(kind.use_count() == 1);
+}
+
 }  // namespace
 }  // namespace stela::test
