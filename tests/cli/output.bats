@@ -97,6 +97,7 @@ assert done.returncode == 2 and b"terminal" in done.stderr'
 
 @test "only a file that replaces another is synced, and before it takes its name" {
   strace -o /dev/null true || skip "no strace"
+  export ASAN_OPTIONS=detect_leaks=0 # the search for leaks cannot run under a tracer
   seq 2 >b.txt
   for log in new.log again.log; do
     strace -f -e 'trace=/sync|rename' -o "$log" stela convert b.txt -o out.npy
