@@ -98,7 +98,8 @@ phase-transition:
 	  --x-label 'measurements M, for N = 200'
 
 time:
-	@$(sweep) NAME=$@-models METHODS='lstela l-lstela hyperlista alista lista-cpss'
+	@$(sweep) NAME=$@-models METHODS='lstela l-lstela lamp hyperlista alista lista-cpss' \
+	  lamp.train='--layers 8'
 	@cd $(work) && $(CURDIR)/time.sh $(dict) $$((8 * $(count))) $(models) $(atoms) >$@.csv
 	@$(plot) $@.csv --x microseconds --log-x --x-label 'time per signal (µs)' \
 	  --title 'SNR = 20 dB, sparsity = 0.1'

@@ -19,7 +19,7 @@ measure() {
 stela gen-data "$dict" --count "$count" --sparsity 0.1 --snr 20 --precision f32 --seed 1 \
   -o "$work/test.npz"
 measure auto
-for network in lstela l-lstela hyperlista alista lista-cpss; do
+for network in lstela l-lstela lamp hyperlista alista lista-cpss; do
   measure $network --model "$models/${network}_snr20_p0.1.npz"
 done
 measure omp --method omp --nonzeros "$atoms"
