@@ -40,8 +40,12 @@ target_compile_features(stela PUBLIC cxx_std_23)
 target_include_directories(stela PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_compile_definitions(stela PUBLIC ARMA_DONT_USE_WRAPPER PRIVATE ARMA_WARN_LEVEL=0)
 set_property(SOURCE lib/base/version.cpp PROPERTY COMPILE_DEFINITIONS STELA_VERSION="${PROJECT_VERSION}")
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${pkgcfg_lib_STELA_DEPS_matio} OUTPUT_VARIABLE headers
+  COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "SONAME +([^\n]+)" soname "${headers}")
+set_property(SOURCE lib/io/matlab/deferred.cpp PROPERTY COMPILE_DEFINITIONS STELA_MATIO="${CMAKE_MATCH_1}")
 target_precompile_headers(stela PRIVATE ${precompiled})
-target_link_libraries(stela PUBLIC PkgConfig::STELA_DEPS Threads::Threads csv)
+target_link_libraries(stela PUBLIC PkgConfig::STELA_DEPS Threads::Threads csv ${CMAKE_DL_LIBS})
 
 # One executable NAME, as target PREFIX-NAME, for each FOLDER/NAME.cpp. Sets PREFIX_targets.
 function(add_programs prefix folder)

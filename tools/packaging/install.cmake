@@ -38,6 +38,9 @@ The source is under the MIT licence. The binaries link FFTW, so they are under t
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# That finds only what is linked, and the tools load matio on demand. plot's time is gnuplot's.
+target_link_options(tool-plot PRIVATE
+  LINKER:--push-state,--no-as-needed,${pkgcfg_lib_STELA_DEPS_matio},--pop-state)
 # OpenBLAS's serial build may not be called from several threads.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, make, libopenblas0-pthread")
 # What a program that links the library needs.

@@ -15,6 +15,35 @@
 namespace stela {
 namespace {
 
+STELA_DEFER(H5Aexists);
+STELA_DEFER(H5Aget_space);
+STELA_DEFER(H5Aget_type);
+STELA_DEFER(H5Aopen);
+STELA_DEFER(H5Aread);
+STELA_DEFER(H5Dget_space);
+STELA_DEFER(H5Dget_type);
+STELA_DEFER(H5Dread);
+STELA_DEFER(H5Fopen);
+STELA_DEFER(H5Gget_info);
+STELA_DEFER(H5Idec_ref);
+STELA_DEFER(H5Lexists);
+STELA_DEFER(H5Lget_name_by_idx);
+STELA_DEFER(H5Oopen);
+STELA_DEFER(H5Screate_simple);
+STELA_DEFER(H5Sget_simple_extent_dims);
+STELA_DEFER(H5Sget_simple_extent_npoints);
+STELA_DEFER(H5Sselect_hyperslab);
+STELA_DEFER(H5Tcopy);
+STELA_DEFER(H5Tcreate);
+STELA_DEFER(H5Tget_class);
+STELA_DEFER(H5Tget_size);
+STELA_DEFER(H5Tinsert);
+STELA_DEFER(H5Tis_variable_str);
+// HDF5's macros for these three also start the library, through names that differ by release.
+constexpr unsigned kReadOnly = 0;
+STELA_DEFER(H5T_NATIVE_DOUBLE_g);
+STELA_DEFER(H5T_NATIVE_FLOAT_g);
+
 template <class Status>
 Status checked(Status status) {
   if (status < 0) throw Error("the MATLAB file is damaged or cut short");
@@ -92,7 +121,8 @@ class DatasetStorage : public Storage {
 
  private:
   Handle entry_type() const {
-    const hid_t real = stored().precision == Precision::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const hid_t real =
+        stored().precision == Precision::f32 ? H5T_NATIVE_FLOAT_g : H5T_NATIVE_DOUBLE_g;
     if (!stored().complex) return Handle(H5Tcopy(real));
     Handle pair(H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(real)));
     H5Tinsert(pair, "real", 0, real);
@@ -157,7 +187,7 @@ class Variable {
     const Reader data = part("data");
     const Reader starts = part("jc");
     double rows = 0;
-    read_attribute(object_, "MATLAB_sparse", H5T_NATIVE_DOUBLE, &rows);
+    read_attribute(object_, "MATLAB_sparse", H5T_NATIVE_DOUBLE_g, &rows);
     require_sound(entry_count(starts.shape()) > 0);
     const Layout layout{to_index(rows), entry_count(starts.shape()) - 1, data.layout().complex};
     const auto load =
@@ -181,8 +211,7 @@ void open_mat_v73(Bytes& bytes, Input& input) {
     bytes.for_each_block([&](auto block) { write_scratch(file, block); }, "its copy");
   }
   const MatioCall call;
-  const Handle file(
-      H5Fopen((copy ? copy->path() : bytes.path()).c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Handle file(H5Fopen((copy ? copy->path() : bytes.path()).c_str(), kReadOnly, H5P_DEFAULT));
   H5G_info_t root{};
   checked(H5Gget_info(file, &root));
   for (hsize_t index = 0; index < root.nlinks; ++index) {

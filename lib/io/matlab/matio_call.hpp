@@ -5,7 +5,19 @@
 #include <memory>
 #include <mutex>
 
+#include "io/matlab/deferred.hpp"
+
 namespace stela {
+
+STELA_DEFER(Mat_Close);
+STELA_DEFER(Mat_CreateVer);
+STELA_DEFER(Mat_LogInitFunc);
+STELA_DEFER(Mat_Open);
+STELA_DEFER(Mat_VarCreate);
+STELA_DEFER(Mat_VarFree);
+STELA_DEFER(Mat_VarRead);
+STELA_DEFER(Mat_VarReadNextInfo);
+STELA_DEFER(Mat_VarWrite);
 
 struct CloseMatio {
   void operator()(mat_t* file) const;
