@@ -1,5 +1,6 @@
 #include "linalg/sparse.hpp"
 
+#include <array>
 #include <bit>
 
 #include "linalg/simd.hpp"
@@ -50,19 +51,39 @@ size_t gather_by_bits(std::span<const T> x, T cut, size_t group, std::uint32_t* 
   return count;
 }
 
-template <class T>
-size_t gather_by_compression(std::span<const T> x, T cut, size_t group, std::uint32_t* indices,
-                             T* values) {
+/// For each byte, the places of its bits that are set.
+constexpr auto kSetBits = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned rest = byte, i = 0; rest != 0; rest &= rest - 1)
+      table[byte][i++] = static_cast<std::uint8_t>(std::countr_zero(rest));
+  }
+  return table;
+}();
+
+template <class T, size_t Group>
+size_t gather_by_compression(std::span<const T> x, T cut, std::uint32_t* indices, T* values) {
   const Tag<T> d;
-  const hn::RebindToUnsigned<Tag<T>> whole;
-  auto positions = hn::Iota(whole, 0);
+  const hn::Rebind<std::uint32_t, Tag<T>> whole;
+  auto first = hn::Zero(whole);
   size_t count = 0;
   for (size_t i = 0; i < x.size(); i += kLanes<T>) {
-    const auto above = hn::Gt(load_moduli(x.data(), i, group), hn::Set(d, cut));
-    hn::StoreU(hn::Compress(hn::Load(d, &x[i]), above), d, values + count);
-    hn::StoreU(hn::Compress(positions, hn::RebindMask(whole, above)), whole, indices + count);
+    const auto part = hn::Load(d, &x[i]);
+    const auto above = hn::Gt(load_moduli(x.data(), i, Group), hn::Set(d, cut));
+    if constexpr (kLanes<T> == 16) {
+      hn::StoreU(hn::Compress(part, above), d, values + count);
+      const auto places = hn::Compress(hn::Iota(whole, 0), hn::RebindMask(whole, above));
+      hn::StoreU(hn::Add(first, places), whole, indices + count);
+    } else {  // where Highway 1.0 would copy a table of its own for each call
+      std::uint8_t bits[8];
+      hn::StoreMaskBits(d, above, bits);
+      const hn::Rebind<std::uint8_t, Tag<T>> bytes;
+      const auto places = hn::PromoteTo(whole, hn::LoadU(bytes, kSetBits[bits[0]].data()));
+      hn::StoreU(hn::TableLookupLanes(part, hn::IndicesFromVec(d, places)), d, values + count);
+      hn::StoreU(hn::Add(first, places), whole, indices + count);
+    }
     count += hn::CountTrue(d, above);
-    positions = hn::Add(positions, hn::Set(whole, kLanes<T>));
+    first = hn::Add(first, hn::Set(whole, kLanes<T>));
   }
   return count;
 }
@@ -70,9 +91,9 @@ size_t gather_by_compression(std::span<const T> x, T cut, size_t group, std::uin
 template <class T>
 size_t gather(std::span<const T> x, T cut, size_t group, std::uint32_t* indices, T* values) {
   size_t count = 0;
-  // Highway compresses in one instruction only for sixteen lanes; fewer go through a table.
-  if constexpr (kLanes<T> == 16) {
-    count = gather_by_compression(x, cut, group, indices, values);
+  if constexpr (std::is_same_v<T, float> && kLanes<T> >= 8) {
+    count = group == 1 ? gather_by_compression<T, 1>(x, cut, indices, values)
+                       : gather_by_compression<T, 2>(x, cut, indices, values);
   } else {
     count = gather_by_bits(x, cut, group, indices, values);
   }

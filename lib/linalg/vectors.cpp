@@ -1,5 +1,7 @@
 #include "linalg/vectors.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 #include <numeric>
@@ -38,6 +40,7 @@ HWY_INLINE T sum_over(size_t count, Accumulate accumulate) {
 template <class T, class Value>
 HWY_INLINE void store_each(std::span<T> out, Value value) {
   const size_t count = padded<T>(out.size());
+#pragma GCC unroll 2
   for (size_t i = 0; i < count; i += kLanes<T>) hn::Store(value(i), Tag<T>(), out.data() + i);
 }
 
@@ -60,29 +63,28 @@ void combine(T a, const T* x, T b, const T* y, std::span<T> out) {
   });
 }
 
-/// Four vectors at a time, so that the loop over the terms costs little.
+template <class T, size_t Count>
+void sum_few(const T* weights, const T* const* terms, std::span<T> out) {
+  std::array<T, Count> own_weights;
+  std::array<const T*, Count> own_terms;  // which no store can change
+  std::copy_n(weights, Count, own_weights.begin());
+  std::copy_n(terms, Count, own_terms.begin());
+  store_each(out, [=](size_t i) HWY_ATTR {
+    auto total = hn::Zero(Tag<T>());
+#pragma GCC unroll 4
+    for (size_t k = 0; k < Count; ++k)
+      total = hn::MulAdd(hn::Set(Tag<T>(), own_weights[k]), at(own_terms[k], i), total);
+    return total;
+  });
+}
+
 template <class T>
 void sum(std::span<const T> weights, const T* const* terms, std::span<T> out) {
-  const Tag<T> d;
-  const size_t last = padded<T>(out.size()) - kLanes<T>;
-  for (size_t i = 0; i <= last; i += 4 * kLanes<T>) {
-    const auto place = [=](size_t v) { return std::min(i + v * kLanes<T>, last); };
-    auto a = hn::Zero(d);
-    auto b = a;
-    auto c = a;
-    auto e = a;
-    for (size_t k = 0; k < weights.size(); ++k) {
-      const auto weight = hn::Set(d, weights[k]);
-      a = hn::MulAdd(weight, at(terms[k], place(0)), a);
-      b = hn::MulAdd(weight, at(terms[k], place(1)), b);
-      c = hn::MulAdd(weight, at(terms[k], place(2)), c);
-      e = hn::MulAdd(weight, at(terms[k], place(3)), e);
-    }
-    hn::Store(a, d, out.data() + place(0));
-    hn::Store(b, d, out.data() + place(1));
-    hn::Store(c, d, out.data() + place(2));
-    hn::Store(e, d, out.data() + place(3));
-  }
+  constexpr std::array kernels{sum_few<T, 1>, sum_few<T, 2>, sum_few<T, 3>, sum_few<T, 4>};
+  const size_t first = std::min(weights.size(), kernels.size());
+  kernels[first - 1](weights.data(), terms, out);
+  for (size_t k = first; k < weights.size(); ++k)
+    combine<T>(weights[k], terms[k], 1, out.data(), out);
 }
 
 template <class T>
