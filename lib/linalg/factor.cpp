@@ -136,10 +136,12 @@ Array adjoint_of(const Array& a) {
 Array scale_columns(const Array& a, std::span<const double> factors) {
   Array result(Layout{a.rows(), a.cols(), a.complex()});
   a.visit([&](auto reals) {
-    for (size_t col = 0; col < a.cols(); ++col) {
-      std::ranges::transform(reals.column(col), result.reals<double>().column(col).begin(),
-                             [factor = factors[col]](double entry) { return entry * factor; });
-    }
+    parallel_blocks(a.cols(), divide_up(1 << 20, reals.rows + 1), [&](size_t first, size_t count) {
+      for (size_t col = first; col < first + count; ++col) {
+        std::ranges::transform(reals.column(col), result.reals<double>().column(col).begin(),
+                               [factor = factors[col]](double entry) { return entry * factor; });
+      }
+    });
   });
   return result;
 }

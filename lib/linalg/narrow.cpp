@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "linalg/panels.hpp"
 #include "linalg/simd.hpp"
@@ -23,6 +24,8 @@ using Short = std::int16_t;
 
 /// Rows in a panel: two cache lines of each column.
 constexpr size_t kNarrowRows = 64;
+/// How many entries of a list ahead a product asks for their columns.
+constexpr size_t kFetchAhead = 6;
 
 /// Where a panel keeps a row. Interleaving two columns splits every eight entries into two fours,
 /// so this order brings the sums out in the order of the rows, for vectors of any width.
@@ -140,25 +143,28 @@ HWY_INLINE void add_pair(const Short* u, const Short* v, const Short* factors, s
 #endif
 }
 
+/// The row that a panel keeps in that place, for the start of a piece.
+constexpr size_t row_at(size_t place) { return place / 32 * 32 + place % 32 / 2; }
+
 /// Stores one signal's sums for `Height` pieces, the first of which starts at `top` in the panels.
 template <size_t Height, size_t Width>
 HWY_INLINE void store_sums(const NarrowProduct& product,
                            const Sums (&sums)[Height][Width][kSumsPerPiece], size_t which,
                            size_t top, size_t signal) {
   const Tag<float> d;
+  const size_t first = row_at(top);
   const auto own_step = hn::Set(d, product.in.signals[signal].step);
   const auto weight = hn::Set(d, product.weight);
-  const float* const row_steps = product.row_steps;
-  const float* const base = product.base.data ? &product.base(0, signal) : nullptr;
-  float* const out = &product.out(0, signal);
-  const size_t rows = padded<float>(product.out.rows);
+  const float* const row_steps = product.row_steps + first;
+  const float* const base = product.base.data ? &product.base(0, signal) + first : nullptr;
+  float* const out = &product.out(0, signal) + first;
+  const auto rows = static_cast<std::ptrdiff_t>(padded<float>(product.out.rows) - first);
 #pragma GCC unroll 32
   for (size_t k = 0; k < Height * kSumsPerPiece; ++k) {
     constexpr size_t half = kSumsPerPiece / 2;
-    const size_t place = top + k / kSumsPerPiece * kShorts;
     const size_t i = k % kSumsPerPiece;
-    const size_t row = place / 32 * 32 + place % 32 / 2 + i / half * 16 + i % half;
-    if (row >= rows) continue;
+    const size_t row = row_at(k / kSumsPerPiece * kShorts) + i / half * 16 + i % half;
+    if (std::cmp_greater_equal(row, rows)) continue;
     auto sum = hn::Mul(hn::ConvertTo(d, sums[k / kSumsPerPiece][which][i]),
                        hn::Mul(hn::Load(d, row_steps + row), own_step));
     if (base) sum = hn::MulAdd(weight, hn::Load(d, base + row), sum);
@@ -166,25 +172,51 @@ HWY_INLINE void store_sums(const NarrowProduct& product,
   }
 }
 
-/// `Height` pieces from `top`, for `Width` signals from `left`. Only one signal can be `Listed`.
+/// One of the equal parts of every list. Their columns lie near each other.
+struct Slice {
+  size_t index;
+  size_t count;
+  View<std::int32_t> sums;  ///< of the slices before, for each signal
+
+  bool last() const { return index + 1 == count; }
+};
+
+/// `Height` pieces from `top`, for `Width` signals from `left`. Only one signal can be `Listed`,
+/// and only lists are sliced.
 template <size_t Height, size_t Width, bool Listed, bool Fused>
-HWY_INLINE void multiply_block(const NarrowProduct& product, size_t top, size_t left) {
-  const auto [start, count, step] = product.in.signals[left];
+HWY_INLINE void multiply_block(const NarrowProduct& product, size_t top, size_t left,
+                               const Slice& slice) {
+  const Tag<std::int32_t> wide;
+  constexpr size_t kSums = Height * Width * kSumsPerPiece;
+  const size_t start = product.in.signals[left].first;
+  const size_t count = product.in.signals[left].count;
   const Short* values = product.in.values.view().data + start;
   const std::uint32_t* offsets = product.in.offsets.view().data + start;
   const Short* first = &product.panels(top % kNarrowRows, top / kNarrowRows);
   // The stretches of a result are too short for the processor to foresee.
-  const size_t end = std::min(top + Height * kShorts, product.out.rows);
-  fetch<float>(product.out.columns(left, Width), top, end);
-  if (product.base.data) fetch(product.base.columns(left, Width), top, end);
+  const size_t bottom = slice.last() ? std::min(top + Height * kShorts, product.out.rows) : top;
+  fetch<float>(product.out.columns(left, Width), top, bottom);
+  if (product.base.data) fetch(product.base.columns(left, Width), top, bottom);
   Sums sums[Height][Width][kSumsPerPiece];
+  const auto sum = [&](size_t i) HWY_ATTR -> Sums& {
+    return sums[i / kSumsPerPiece / Width][i / kSumsPerPiece % Width][i % kSumsPerPiece];
+  };
+  const auto kept = [&](size_t i) {
+    return &slice.sums(top % kNarrowRows + i * kLanes<float>, left);
+  };
 #pragma GCC unroll 32
-  for (size_t i = 0; i < Height * Width * kSumsPerPiece; ++i)
-    sums[i / kSumsPerPiece / Width][i / kSumsPerPiece % Width][i % kSumsPerPiece] =
-        hn::Zero(Tag<std::int32_t>());
-  for (size_t k = 0; k < count; k += 2) {
+  for (size_t i = 0; i < kSums; ++i)
+    sum(i) = Listed && slice.index > 0 ? hn::Load(wide, kept(i)) : hn::Zero(wide);
+  const size_t length = Listed && slice.count > 1 ? 2 * divide_up(count, 2 * slice.count) : count;
+  for (size_t k = slice.index * length, end = std::min(k + length, count); k < end; k += 2) {
     const Short* u = first + (Listed ? offsets[k] : k * kNarrowRows);
     const Short* v = first + (Listed ? offsets[k + 1] : (k + 1) * kNarrowRows);
+    if constexpr (Listed) asm("" : "+r"(u), "+r"(v));  // or each load gets an addition of its own
+    // With AVX2 the processor would wait for the L2 cache.
+    for (size_t row = 0; Listed && kShorts == 16 && row < kNarrowRows; row += kNarrowRows / 2) {
+      __builtin_prefetch(first + offsets[k + kFetchAhead] + row);
+      __builtin_prefetch(first + offsets[k + kFetchAhead + 1] + row);
+    }
 #pragma GCC unroll 8
     for (size_t piece = 0; piece < Height; ++piece) {
       const size_t row = piece * kShorts;
@@ -192,32 +224,44 @@ HWY_INLINE void multiply_block(const NarrowProduct& product, size_t top, size_t 
       add_pair<Width, Fused>(u + place, v + place, values + k, padded<float>(count), sums[piece]);
     }
   }
+  if (Listed && !slice.last()) {
+#pragma GCC unroll 32
+    for (size_t i = 0; i < kSums; ++i) hn::Store(sum(i), wide, kept(i));
+    return;
+  }
 #pragma GCC unroll 8
   for (size_t i = 0; i < Width; ++i) store_sums(product, sums, i, top, left + i);
 }
 
 /// Takes `Height` pieces at a time from `panel` on, and returns the first panel that is left over.
-/// Meanwhile the signals share the fetching of the next panels.
+/// Meanwhile the signals share the fetching of the next slice.
 template <size_t Height, size_t Width, bool Listed, bool Fused>
 size_t multiply_panels(const NarrowProduct product, size_t panel) {
   constexpr size_t panels = divide_up(Height * kShorts, kNarrowRows);
+  constexpr size_t kSliceEntries = 1024 * kNarrowRows;  // two fit well in the L2 cache
   const size_t signals = product.out.cols;
-  const size_t share = Width * divide_up(product.panels.rows, signals);
-  const bool fetching =
-      signals >= 2 * Width && product.in.entries * kNarrowRows >= 3 * product.panels.rows;
+  const size_t entries = product.panels.rows;
+  const bool shared = signals >= 2 * Width && product.in.entries * kNarrowRows >= 3 * entries;
+  const size_t slices = Listed && shared ? divide_up(entries, kSliceEntries) : 1;
+  const size_t share = Width * divide_up(entries, slices * signals);
+  thread_local Matrix<std::int32_t> sums;
+  sums.reshape(panels * kNarrowRows, signals);
   for (; panel + panels <= product.end_panel; panel += panels) {
-    const size_t coming = fetching ? std::min(panels, product.end_panel - panel - panels) : 0;
-    for (size_t left = 0; left < signals;) {
-      const size_t from = std::min(left / Width * share, product.panels.rows);
-      fetch(product.panels.columns(panel + panels, coming), from,
-            std::min(from + share, product.panels.rows));
-      const bool whole = left + Width <= signals;
-      for (size_t row = 0; row < panels * kNarrowRows; row += Height * kShorts) {
-        const size_t top = panel * kNarrowRows + row;
-        whole ? multiply_block<Height, Width, Listed, Fused>(product, top, left)
-              : multiply_block<Height, 1, Listed, Fused>(product, top, left);
+    for (Slice slice{0, slices, sums}; slice.index < slices; ++slice.index) {
+      const size_t next = slice.last() ? panel + panels : panel;
+      const View<const Short> coming =
+          product.panels.columns(next, shared ? std::min(panels, product.end_panel - next) : 0);
+      size_t from = slice.last() ? 0 : (slice.index + 1) * entries / slices;
+      for (size_t left = 0; left < signals; from += share) {
+        fetch(coming, from, std::min(from + share, entries));
+        const bool whole = left + Width <= signals;
+        for (size_t row = 0; row < panels * kNarrowRows; row += Height * kShorts) {
+          const size_t top = panel * kNarrowRows + row;
+          whole ? multiply_block<Height, Width, Listed, Fused>(product, top, left, slice)
+                : multiply_block<Height, 1, Listed, Fused>(product, top, left, slice);
+        }
+        left += whole ? Width : 1;
       }
-      left += whole ? Width : 1;
     }
   }
   return panel;
@@ -294,7 +338,7 @@ void NarrowMatrix::multiply(View<const float> in, View<float> out, View<const fl
   thread_local Rounded storage;
   Rounded& rounded = storage;
   rounded.values.reshape(padded<float>(in.rows), in.cols);
-  rounded.offsets.reshape(padded<float>(in.rows), in.cols);
+  rounded.offsets.reshape(padded<float>(in.rows) + kFetchAhead, in.cols);
   rounded.signals.clear();
   rounded.entries = 0;
   for (size_t col = 0, first = 0; col < in.cols; ++col) {

@@ -1,5 +1,6 @@
 #include "networks/problem.hpp"
 
+#include "linalg/simd.hpp"
 #include "linalg/single.hpp"
 #include "linalg/vectors.hpp"
 #include "networks/parameters.hpp"
@@ -9,10 +10,10 @@ namespace stela {
 namespace {
 
 /// Whether B·A is worth forming. With nonzeros in proportion to M, its sparse product overtakes
-/// the dense product with B only while N is a small multiple of M, and while a panel of its rows
-/// fits the L2 cache with room to spare.
+/// the dense product with B only while N is a small multiple of M. Its N² entries must also come
+/// from memory, which AVX-512's dense product outruns sooner.
 bool worth_composing(const Operator& a) {
-  constexpr size_t most_reals = 2500;
+  const size_t most_reals = simd_target() == "avx3" ? 2500 : 5000;
   return a.cols() <= 10 * a.rows() && a.cols() * a.group() <= most_reals;
 }
 

@@ -38,6 +38,20 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a 16-bit product gives a signal the same bits alone, and in a tile with sliced lists") {
+  const NarrowMatrix matrix(View<const double>(random_array({200, 2100}, 1).reals<double>()));
+  const Matrix<float> x(random_array({2100, 48}, 2, 0.1).reals<double>());
+  on_every_simd_target([&] {
+    Matrix<float> together(200, x.cols());
+    Matrix<float> alone(200, 1);
+    matrix.multiply(x, together);
+    for (size_t col = 0; col < x.cols(); ++col) {
+      matrix.multiply(x.view().columns(col, 1), alone);
+      CHECK(std::ranges::equal(alone.column(0), together.column(col)));
+    }
+  });
+}
+
 TEST_CASE("a 16-bit product does not overflow when a signal is parallel to a row") {
   Matrix<float> ones(1000, 1);
   std::ranges::fill(ones.column(0), 1);
