@@ -14,6 +14,8 @@ class NarrowMatrix {
  public:
   /// The typical error of an entry of a product, over ‖row‖·‖signal‖.
   static constexpr double kError = 1e-5;
+  /// With fewer entries, rounding the signals costs what the product saves.
+  static constexpr size_t kWorthwhile = 8192;
 
   template <class From>
   explicit NarrowMatrix(View<const From> matrix);

@@ -4,6 +4,8 @@
 
 #include "base/random.hpp"
 #include "linalg/dense.hpp"
+#include "linalg/factor.hpp"
+#include "linalg/narrow.hpp"
 #include "linalg/vectors.hpp"
 
 namespace stela {
@@ -26,20 +28,34 @@ class SvdSpectrum final : public Spectrum<T> {
     const View<const double> v = group == 1 ? svd.v.reals<double>() : embedded.view();
     v_ = DenseMatrix<T>(v);
     v_transposed_ = DenseMatrix<T>(v, Transpose::yes);
+    if (!std::is_same_v<T, float> || v.rows * v.cols < NarrowMatrix::kWorthwhile) return;
+    narrow_.emplace(v);
+    narrow_transposed_.emplace(View<const double>(embed(adjoint_of(svd.v), group)));
   }
 
   void project(View<const double> b, View<double> y) const override {
     u_transposed_.multiply(b, y);
   }
-  void expand(View<const T> z, View<T> out, View<const T> base, T weight) const override {
+  void expand(View<const T> z, View<T> out, View<const T> base, T weight,
+              Digits digits) const override {
+    if constexpr (std::is_same_v<T, float>) {
+      if (narrow_ && digits == Digits::few) return narrow_->multiply(z, out, base, weight);
+    }
     v_.multiply(z, out, base, weight);
   }
-  void reduce(View<const T> x, View<T> z) const override { v_transposed_.multiply(x, z); }
+  void reduce(View<const T> x, View<T> z, Digits digits) const override {
+    if constexpr (std::is_same_v<T, float>) {
+      if (narrow_ && digits == Digits::few) return narrow_transposed_->multiply(x, z);
+    }
+    v_transposed_.multiply(x, z);
+  }
 
  private:
   PackedMatrix<double> u_transposed_;
   DenseMatrix<T> v_;
   DenseMatrix<T> v_transposed_;
+  std::optional<NarrowMatrix> narrow_;
+  std::optional<NarrowMatrix> narrow_transposed_;
 };
 
 template <class T>
@@ -49,7 +65,7 @@ class FlatSpectrum final : public Spectrum<T> {
       : Spectrum<T>(std::vector(a.shape().rows * a.shape().group, *a.row_norm())), a_(a) {}
 
   void project(View<const double> b, View<double> y) const override { copy(b, y); }
-  void expand(View<const T> z, View<T> out, View<const T> base, T weight) const override {
+  void expand(View<const T> z, View<T> out, View<const T> base, T weight, Digits) const override {
     const Scratch<T> scaled(z.rows);
     for (size_t col = 0; col < z.cols; ++col) {
       divide(z.column(col), scaled);
@@ -57,7 +73,7 @@ class FlatSpectrum final : public Spectrum<T> {
                              base.data ? base.columns(col, 1) : base, weight});
     }
   }
-  void reduce(View<const T> x, View<T> z) const override {
+  void reduce(View<const T> x, View<T> z, Digits) const override {
     a_.multiply(Product<T>{Transpose::no, x, z});
     for (size_t col = 0; col < z.cols; ++col) divide(z.column(col), z.column(col));
   }

@@ -7,6 +7,9 @@
 
 namespace stela {
 
+/// Whether a product may err as a NarrowMatrix does, to be faster.
+enum class Digits { all, few };
+
 /// A = U·diag(values)·Vᵀ in the real embedding, cut at the numerical rank, as products with tiles.
 /// The values descend, and for complex data each appears twice.
 template <class T>
@@ -20,9 +23,10 @@ class Spectrum {
   /// y = Uᵀb.
   virtual void project(View<const double> b, View<double> y) const = 0;
   /// out = V·z + weight·base, as Operator::apply().
-  virtual void expand(View<const T> z, View<T> out, View<const T> base, T weight) const = 0;
+  virtual void expand(View<const T> z, View<T> out, View<const T> base, T weight,
+                      Digits digits) const = 0;
   /// z = Vᵀx.
-  virtual void reduce(View<const T> x, View<T> z) const = 0;
+  virtual void reduce(View<const T> x, View<T> z, Digits digits) const = 0;
 
  private:
   std::vector<double> values_;

@@ -171,7 +171,7 @@ void rehearse(const BoundNetwork& bound, bool narrow) {
 
 bool may_narrow(const Problem& problem) {
   return problem.precision() == Precision::f32 && !problem.matrix_free() &&
-         problem.forward().rows() * problem.to_user().size() >= 8192;
+         problem.forward().rows() * problem.to_user().size() >= NarrowMatrix::kWorthwhile;
 }
 
 bool hides_rounding(const Fit& fit, const Problem& problem) {

@@ -1,3 +1,4 @@
+#define STELA_REGISTER_BLOCKS
 #include "solvers/bayes/ladder_pass.hpp"
 
 #include <cmath>
@@ -104,64 +105,106 @@ HWY_INLINE V mean_nonnegative(const LadderPass<T>& pass, size_t i, size_t col,
   return mean;
 }
 
+/// Each vector's work is one long chain, so those of a cache line go through it together.
 template <class T>
-void climb_rungs(const LadderPass<T>& pass, bayes::LadderSums& sums) {
+constexpr size_t kTogether = padded<T>(1) / kLanes<T>;
+
+template <class T, class Action>
+HWY_INLINE void each_vector(Action action) {
+#pragma GCC unroll 4
+  for (size_t v = 0; v < kTogether<T>; ++v) action(v);
+}
+
+/// What some vectors of r say of the rungs, each up to a factor: their weights, and the sums of
+/// those times a rung's keep, its loss, and both.
+template <class T>
+struct Evidence {
+  using Vectors = hn::Vec<Tag<T>>[kTogether<T>];
+
+  HWY_INLINE Evidence(const LadderPass<T>& pass, size_t first, PerRung<T>* weights) {
+    const Tag<T> d;
+    const bool nonneg = pass.coefficient.nonneg;
+    Vectors top;
+    each_vector<T>([&](size_t v) HWY_ATTR {
+      energy[v] = load_energies(pass.r, first + v * kLanes<T>, pass.coefficient.group);
+      if (nonneg) weigh_nonnegative(pass, first + v * kLanes<T>, weights[v]);
+      top[v] = all<T>(-1e37);
+      keep[v] = loss[v] = both[v] = hn::Zero(d);
+    });
+    for (size_t i = 0; i < pass.rungs.size(); ++i) {
+      each_vector<T>([&, rung = pass.rungs[i]](size_t v) HWY_ATTR {
+        if (!nonneg)
+          weights[v].set(i,
+                         hn::NegMulAdd(hn::Set(d, rung.slope), energy[v], hn::Set(d, rung.level)));
+        top[v] = hn::Max(top[v], weights[v][i]);
+      });
+    }
+    for (size_t i = 0; i < pass.rungs.size(); ++i) {
+      each_vector<T>([&, rung = pass.rungs[i]](size_t v) HWY_ATTR {
+        const auto weight = rough_exp2<T>(hn::Sub(weights[v][i], top[v]));
+        const auto kept = hn::Mul(weight, hn::Set(d, rung.keep));
+        weights[v].set(i, weight);
+        keep[v] = hn::Add(keep[v], kept);
+        loss[v] = hn::MulAdd(weight, hn::Set(d, rung.loss), loss[v]);
+        both[v] = hn::MulAdd(kept, hn::Set(d, rung.loss), both[v]);
+      });
+    }
+  }
+
+  Vectors energy, keep, loss, both;
+};
+
+template <class T>
+HWY_FLATTEN void climb_rungs(const LadderPass<T> pass, bayes::LadderSums& sums) {
   const Tag<T> d;
-  const auto rungs = pass.rungs;
+  const size_t rungs = pass.rungs.size();
   const bayes::Coefficient coefficient = pass.coefficient;
-  PerRung<T> weights;
+  const auto row_noise = all<T>(pass.noise * coefficient.width);
+  const auto per_group = all<T>(1.0 / coefficient.group);
+  PerRung<T> weights[kTogether<T>];
   PerRung<T> counts;
-  for (size_t rung = 0; rung < rungs.size(); ++rung) counts.set(rung, hn::Zero(d));
+  for (size_t rung = 0; rung < rungs; ++rung) counts.set(rung, hn::Zero(d));
   auto variance = hn::Zero(d);
   auto size = variance;
   auto change = variance;
-  for (size_t i = 0; i < pass.r.rows; i += kLanes<T>) {
-    const auto energy = load_energies(pass.r, i, coefficient.group);
-    if (coefficient.nonneg) weigh_nonnegative(pass, i, weights);
-    auto top = all<T>(-1e37);
-    for (size_t rung = 0; rung < rungs.size(); ++rung) {
-      if (!coefficient.nonneg)
-        weights.set(rung, hn::NegMulAdd(hn::Set(d, rungs[rung].slope), energy,
-                                        hn::Set(d, rungs[rung].level)));
-      top = hn::Max(top, weights[rung]);
-    }
-    auto keep = hn::Zero(d);
-    auto loss = keep;
-    auto both = keep;
-    for (size_t rung = 0; rung < rungs.size(); ++rung) {
-      const auto weight = rough_exp2<T>(hn::Sub(weights[rung], top));
-      const auto kept = hn::Mul(weight, hn::Set(d, rungs[rung].keep));
-      weights.set(rung, weight);
-      keep = hn::Add(keep, kept);
-      loss = hn::MulAdd(weight, hn::Set(d, rungs[rung].loss), loss);
-      both = hn::MulAdd(kept, hn::Set(d, rungs[rung].loss), both);
-    }
-    const auto total = hn::Add(keep, loss);
-    const auto unit = hn::IfThenElseZero(hn::FirstN(d, pass.r.rows - i), hn::Div(all<T>(1), total));
-    for (size_t rung = 0; rung < rungs.size(); ++rung)
-      counts.set(rung, hn::MulAdd(weights[rung], unit, counts[rung]));
-    if (pass.nonzero != nullptr)
-      hn::Store(hn::Mul(hn::Max(hn::Sub(total, weights[0]), hn::Zero(d)), unit), d,
-                pass.nonzero + i);
+  for (size_t first = 0; first < pass.r.rows; first += padded<T>(1)) {
+    const Evidence<T> evidence(pass, first, weights);
+    typename Evidence<T>::Vectors units;
+    each_vector<T>([&](size_t v) HWY_ATTR {
+      const size_t i = first + v * kLanes<T>;
+      const auto total = hn::Add(evidence.keep[v], evidence.loss[v]);
+      const auto unit = units[v] = hn::IfThenElseZero(
+          hn::FirstN(d, pass.r.rows - std::min(i, pass.r.rows)), hn::Div(all<T>(1), total));
+      if (pass.nonzero != nullptr)
+        hn::Store(hn::Mul(hn::Max(hn::Sub(total, weights[v][0]), hn::Zero(d)), unit), d,
+                  pass.nonzero + i);
 
-    keep = hn::Mul(keep, unit);
-    if (!coefficient.nonneg) {
-      // The variance of `keep` among the rungs, in a form that keeps its digits near 0 and 1.
-      const auto spread = hn::Mul(hn::MulSub(keep, loss, both), unit);
-      variance = hn::MulAdd(keep, all<T>(pass.noise * coefficient.width), variance);
-      variance = hn::MulAdd(hn::Mul(spread, all<T>(1.0 / coefficient.group)), energy, variance);
-    }
-    for (size_t col = 0; col < pass.r.cols; ++col) {
-      const auto mean = coefficient.nonneg ? mean_nonnegative(pass, i, col, weights, unit, variance)
-                                           : hn::Mul(keep, hn::Load(d, &pass.r(i, col)));
-      const auto step = hn::Sub(mean, hn::Load(d, &pass.mean(i, col)));
-      hn::Store(mean, d, &pass.mean(i, col));
-      size = hn::MulAdd(mean, mean, size);
-      change = hn::MulAdd(step, step, change);
+      const auto keep = hn::Mul(evidence.keep[v], unit);
+      if (!coefficient.nonneg) {
+        // The variance of `keep` among the rungs, in a form that keeps its digits near 0 and 1.
+        const auto spread = hn::Mul(hn::MulSub(keep, evidence.loss[v], evidence.both[v]), unit);
+        variance = hn::MulAdd(keep, row_noise, variance);
+        variance = hn::MulAdd(hn::Mul(spread, per_group), evidence.energy[v], variance);
+      }
+      for (size_t col = 0; col < pass.r.cols; ++col) {
+        const auto mean = coefficient.nonneg
+                              ? mean_nonnegative(pass, i, col, weights[v], unit, variance)
+                              : hn::Mul(keep, hn::Load(d, &pass.r(i, col)));
+        const auto step = hn::Sub(mean, hn::Load(d, &pass.mean(i, col)));
+        hn::Store(mean, d, &pass.mean(i, col));
+        size = hn::MulAdd(mean, mean, size);
+        change = hn::MulAdd(step, step, change);
+      }
+    });
+    for (size_t rung = 0; rung < rungs; ++rung) {
+      auto count = counts[rung];
+      each_vector<T>([&](size_t v)
+                         HWY_ATTR { count = hn::MulAdd(weights[v][rung], units[v], count); });
+      counts.set(rung, count);
     }
   }
   sums.moments = {sum_of(variance), sum_of(size), sum_of(change)};
-  for (size_t rung = 0; rung < rungs.size(); ++rung) sums.counts[rung] = sum_of(counts[rung]);
+  for (size_t rung = 0; rung < rungs; ++rung) sums.counts[rung] = sum_of(counts[rung]);
 }
 
 }  // namespace stela::HWY_NAMESPACE

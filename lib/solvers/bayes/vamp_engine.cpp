@@ -9,7 +9,7 @@ void least_norm_fit(const Operator& a, View<const double> y, View<double> x) {
   Matrix<double> z(y);
   for (size_t col = 0; col < z.cols(); ++col)
     std::ranges::transform(z.column(col), spectrum.values(), &z(0, col), std::divides());
-  spectrum.expand(z, x, {}, 1);
+  spectrum.expand(z, x, {}, 1, Digits::all);
 }
 
 template <class T>
@@ -54,12 +54,22 @@ double VampEngine<T>::outside(View<const double> b, View<const double> y) const 
 
 template <class T>
 void VampEngine<T>::step(const Places& places) {
-  reduce(places, &VampEstimate<T>::r2);
+  Places rough;
+  Places exact;
+  for (const size_t place : places)
+    (estimates_[place].hides_rounding() ? rough : exact).push_back(place);
+  if (!rough.empty()) step(rough, Digits::few);
+  if (!exact.empty()) step(exact, Digits::all);
+}
+
+template <class T>
+void VampEngine<T>::step(const Places& places, Digits digits) {
+  reduce(places, &VampEstimate<T>::r2, digits);
   for (size_t i = 0; i < places.size(); ++i)
     estimates_[places[i]].fit_measurements(part(spectra_, i), part(corrections_, i));
   const size_t count = places.size() * model_.columns;
   const View<T> r = messages_.view().columns(0, count);
-  spectrum_.expand(corrections_.view().columns(0, count), r, r, 1);
+  spectrum_.expand(corrections_.view().columns(0, count), r, r, 1, digits);
   for (size_t i = 0; i < places.size(); ++i) estimates_[places[i]].apply_prior(part(messages_, i));
 }
 
@@ -67,7 +77,7 @@ template <class T>
 auto VampEngine<T>::misfits(Places places) -> Places {
   std::erase_if(places, [&](size_t place) { return estimates_[place].surely_fits(); });
   if (places.empty()) return {};
-  reduce(places, &VampEstimate<T>::x);
+  reduce(places, &VampEstimate<T>::x, Digits::all);
   Places found;
   for (size_t i = 0; i < places.size(); ++i) {
     if (!estimates_[places[i]].fits(part(spectra_, i))) found.push_back(places[i]);
@@ -76,11 +86,12 @@ auto VampEngine<T>::misfits(Places places) -> Places {
 }
 
 template <class T>
-void VampEngine<T>::reduce(const Places& places, View<const T> (VampEstimate<T>::*vector)() const) {
+void VampEngine<T>::reduce(const Places& places, View<const T> (VampEstimate<T>::*vector)() const,
+                           Digits digits) {
   for (size_t i = 0; i < places.size(); ++i)
     copy((estimates_[places[i]].*vector)(), part(messages_, i));
   const size_t count = places.size() * model_.columns;
-  spectrum_.reduce(messages_.view().columns(0, count), spectra_.view().columns(0, count));
+  spectrum_.reduce(messages_.view().columns(0, count), spectra_.view().columns(0, count), digits);
 }
 
 template class VampEngine<float>;

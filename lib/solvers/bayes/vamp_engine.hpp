@@ -30,8 +30,10 @@ class VampEngine {
   View<U> part(Matrix<U>& matrix, size_t i) const {
     return matrix.view().columns(i * model_.columns, model_.columns);
   }
+  void step(const Places& places, Digits digits);
   /// Gathers a vector of each signal in messages_, and Vᵀ times it in spectra_.
-  void reduce(const Places& places, View<const T> (VampEstimate<T>::*vector)() const);
+  void reduce(const Places& places, View<const T> (VampEstimate<T>::*vector)() const,
+              Digits digits);
   double outside(View<const double> b, View<const double> y) const;
 
   const Model& model_;

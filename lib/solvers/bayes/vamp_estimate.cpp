@@ -4,6 +4,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "linalg/narrow.hpp"
 #include "linalg/vectors.hpp"
 #include "solvers/bayes/signal.hpp"
 #include "solvers/bayes/wiener.hpp"
@@ -142,6 +143,16 @@ bool VampEstimate<T>::trembles(bool closely) const {
 template <class T>
 bool VampEstimate<T>::has_diverged() const {
   return !(beliefs_.tau1 < 1e6 * beliefs_.energy && beliefs_.moments.size < 1e30);
+}
+
+// τ₁ is at least what the null space leaves of τ₂, and the noise over the largest singular value.
+template <class T>
+bool VampEstimate<T>::hides_rounding() const {
+  const Beliefs& now = beliefs_;
+  const double least_tau1 =
+      std::max(now.tau2 * (now.cols - now.rank) / now.rank, now.noise / s_[0] / s_[0]);
+  const double energy = now.moments.size / now.width + now.cols * now.tau2;  // of r₂
+  return std::is_same_v<T, float> && least_tau1 >= std::pow(100 * NarrowMatrix::kError, 2) * energy;
 }
 
 template <class T>

@@ -59,6 +59,8 @@ class VampEstimate {
   bool trembles(bool closely) const;
   /// It knows far less than it did at the start.
   bool has_diverged() const;
+  /// The noise of its next r₁ is 40 dB or more above the error of 16-bit products.
+  bool hides_rounding() const;
   /// A few entries of x explain b down to the rounding error of T, which may hide the others.
   bool lacks_digits() const;
 
