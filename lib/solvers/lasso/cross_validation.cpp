@@ -39,8 +39,11 @@ struct Split {
   void separate(std::span<double> rows, std::span<double> out = {}) const {
     for (size_t part = 0; part < group; ++part) {
       double mean = 0;
-      for (size_t i = 0; centres && i < measurements; ++i) {
-        if (i % folds != index) mean += rows[group * i + part] / static_cast<double>(kept());
+      for (size_t round = 0; centres && round < measurements; round += folds) {
+        double sum = 0;
+        for (size_t i = round; i < std::min(round + folds, measurements); ++i)
+          sum += i == round + index ? 0 : rows[group * i + part];
+        mean += sum / static_cast<double>(kept());
       }
       for (size_t i = 0; centres && i < measurements; ++i) rows[group * i + part] -= mean;
       for (size_t k = 0; k < held(); ++k) {
