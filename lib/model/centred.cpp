@@ -86,6 +86,9 @@ class CentredColumns final : public ProductColumns {
   CentredColumns(const OperatorKind& kind, const Columns& plain, const Matrix<double>& constants)
       : ProductColumns(kind, kind.norms()), plain_(plain), constants_(constants) {}
 
+  size_t bandwidth() const override { return plain_.bandwidth(); }
+  bool is_centred() const override { return true; }
+
   void column(size_t col, std::span<double> out) const override {
     const Scratch<double> whole(plain_.rows());
     plain_.column(col, whole);

@@ -20,6 +20,8 @@ class Columns {
   virtual const Vector<>& norms() const = 0;
   /// Columns that lie further apart than this, counted round the end too, are orthogonal.
   virtual size_t bandwidth() const { return cols(); }
+  /// Whether they were so only until they lost their means, which couples them all a little.
+  virtual bool is_centred() const { return false; }
 
   /// out = A·x, skipping the zeros of x where that pays.
   virtual void apply(std::span<const double> x, std::span<double> out) const = 0;

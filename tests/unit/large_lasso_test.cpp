@@ -1,3 +1,4 @@
+#include "model/centred.hpp"
 #include "model/operator_kind.hpp"
 #include "operator_support.hpp"
 #include "solvers/segments.hpp"
@@ -56,6 +57,23 @@ TEST_CASE("lasso on a large operator ends where FISTA does, under every penalty"
       CHECK(max_difference(solved(*make_solver("lasso", a, options), b, x.layout()),
                            solved(*make_solver("fista", a, options), b, x.layout())) < 1e-3);
     }
+  }
+}
+
+TEST_CASE("lasso on a long centred decay ends where FISTA does, with few nonzeros or with most") {
+  OperatorSpec spec = convolution({4000}, {15}, false);
+  for (size_t k = 0; k < 15; ++k) spec.kernel.reals<double>()(k, 0) = std::pow(0.8, k);
+  const Operator a = centred(make_operator(spec), Centring::all_rows);
+  for (const auto& [density, ratio] : {std::pair(0.02, 0.05), std::pair(1.0, 1e-3)}) {
+    SolverOptions options;
+    options.lambda_ratio = {ratio};
+    options.tol = 1e-10;
+    options.max_iterations = 100;  // windows alone would take many hundreds on the second
+    const Array x = random_array({a.cols(), 1}, 2, density);
+    const Array b = measured(a, x);
+    const Array found = solved(*make_solver("lasso", a, options), b, x.layout());
+    options.max_iterations.reset();
+    CHECK(max_difference(found, solved(*make_solver("fista", a, options), b, x.layout())) < 1e-3);
   }
 }
 

@@ -101,6 +101,34 @@ class WindowSteps final : public StagedSteps {
   }
 };
 
+/// Windows hold the intercept all but still, so they creep once the support can nearly stand in for
+/// it. Products move both at once.
+class WindowsThenProducts final : public Steps {
+ public:
+  explicit WindowsThenProducts(const Problem& problem)
+      : windows_(problem), products_(product_steps(problem)) {}
+
+  void reset(size_t count) override {
+    windows_.reset(count);
+    products_->reset(count);
+  }
+  void advance(std::span<Signal* const> signals) override {
+    for (Signal* const& signal : signals)
+      (signal->steps_taken < kPatience ? windows_ : *products_).advance({&signal, 1});
+  }
+  bool may_stop(const Signal& signal) const override {
+    return signal.steps_taken <= kPatience ? windows_.may_stop(signal)
+                                           : products_->may_stop(signal);
+  }
+
+ private:
+  /// About twice the iterations that windows take without an intercept.
+  static constexpr size_t kPatience = 40;
+
+  WindowSteps windows_;
+  std::unique_ptr<Steps> products_;
+};
+
 }  // namespace
 
 bool is_banded(const Problem& problem) {
@@ -109,6 +137,7 @@ bool is_banded(const Problem& problem) {
 }
 
 std::unique_ptr<Steps> window_steps(const Problem& problem) {
+  if (problem.a.is_centred()) return std::make_unique<WindowsThenProducts>(problem);
   return std::make_unique<WindowSteps>(problem);
 }
 
