@@ -54,10 +54,12 @@ class LineParser {
       : text_(text), line_(line), rest_(line), numbers_(numbers) {}
 
   size_t count() {
-    const std::string_view cell = next_cell();
+    skip_blanks();
     size_t value = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    if (error != std::errc() || end != cell.end()) fail(excerpt(cell) + " is not a count");
+    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
+    if (error != std::errc() || (end != rest_.end() && !is_blank(*end)))
+      fail(excerpt(next_cell()) + " is not a count");
+    rest_ = {end, rest_.end()};
     return value;
   }
 
