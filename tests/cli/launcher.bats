@@ -39,3 +39,10 @@ load helpers
   (trap '' PIPE && stela gen-dict --to csv 2>errors | head -c 1 >/dev/null) || true
   [[ ! -s errors ]]
 }
+
+@test "a tool loads matio and HDF5 for a MATLAB file alone" {
+  LD_DEBUG=files stela gen-dict --rows 2 --cols 3 -o A.npy 2>plain
+  LD_DEBUG=files stela gen-dict --rows 2 --cols 3 -o A.mat 2>matlab
+  grep -q libmatio matlab
+  run -1 grep -E 'libmatio|libhdf5' plain
+}
